@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+VERSION := 0.1.0
+
+BUILD ?= build
+CLANG ?= clang
+BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+# The BPF programs read registers, so they are built for the architecture of the binary.
+ARCH = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+LIBRARIES := glib-2.0 inih json-c libbpf libdw libelf libseccomp libtraceevent libtracefs \
+	libzstd smartcols
+LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
+LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm
+
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wstrict-prototypes
+USER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iuser -I. -isystem $(BUILD) \
+	$(WARNINGS) -Wmissing-prototypes -Wformat=2 -fno-strict-aliasing $(LIBRARY_CFLAGS) $(CPPFLAGS)
+BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -fno-strict-aliasing -DTARGET_$(ARCH) -I. \
+	-fdebug-prefix-map=$(CURDIR)=. $(WARNINGS) -Wno-unused-parameter
+
+SOURCES := $(wildcard user/*.c user/*/*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+BPF_SOURCES := $(wildcard bpf/*.bpf.c)
+SKELETONS := $(BPF_SOURCES:bpf/%.bpf.c=$(BUILD)/%.skel.h)
+
+Q := $(if $(V),,@)
+say = $(if $(V),,@printf '  %-8s%s\n' $(1) $@)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/bpfpersist
+
+$(BUILD)/bpfpersist: $(OBJECTS)
+	$(call say,LINK)
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+
+$(BUILD)/user/%.o: user/%.c
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(USER_FLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(filter $(BUILD)/user/pinned/%,$(OBJECTS)): | $(SKELETONS)
+
+# Linking drops the DWARF and keeps the BTF.
+$(BUILD)/bpf/%.bpf.o: bpf/%.bpf.c
+	$(call say,BPF)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_FLAGS) -MD -MP -MT $@ -MF $(@:.o=.d) -c -o $@.debug $<
+	$(Q)$(BPFTOOL) gen object $@ $@.debug
+
+$(BUILD)/%.skel.h: $(BUILD)/bpf/%.bpf.o
+	$(call say,SKEL)
+	$(Q)$(BPFTOOL) gen skeleton $< name $*_bpf > $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard mk/*.mk)
+-include $(OBJECTS:.o=.d) $(BPF_SOURCES:%.c=$(BUILD)/%.d)

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From what the user typed (groups, tracepoints, globs, terms) to events of this kernel. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/base.h"
+
+struct event_spec {
+	char *name;   /* "sched:sched_switch" or "cpu-clock" */
+	char *format; /* the tracefs format file; NULL for a sampled event */
+	char *filter; /* NULL for none */
+	bool stacks;
+	/* A tracepoint has only type, config (its id) and a period of 1. */
+	struct perf_event_attr attr;
+};
+
+void event_spec__free(struct event_spec *spec);
+
+struct spec_request {
+	char **specs;
+	const char *filter; /* for those of the events that have its fields */
+	bool stacks;
+};
+
+/*
+ * Gives each event once, as an array of struct event_spec that frees its items. Lines for the
+ * user, such as members that this kernel lacks, are added to `notes`. Mounts tracefs if needed.
+ */
+int specs_resolve(const struct spec_request *request, GPtrArray *notes, GPtrArray **ret);
+
+/*
+ * Which of `names`, a NULL-terminated list, the specs cover: a subset that borrows the strings.
+ * It does not ask the kernel, so it serves saved traces and unloaded modules too. A spec that
+ * covers none is a usage error.
+ */
+int specs_match(char **specs, char **names, GPtrArray **ret);

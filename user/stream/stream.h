@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A source narrowed to a selection, with what its events have told of tasks so far. */
+#pragma once
+
+#include "stream/source.h"
+
+/* The selection as the user typed it. NULL leaves a criterion out. */
+struct selection {
+	char *last;
+	char *since;
+	char *until;
+	char *around;
+	char **events;
+	char **pids;
+	char **comms;
+	char **cgroups;
+	char **cpus;
+	char *filter;
+};
+
+bool selection__is_empty(const struct selection *selection);
+
+struct stream;
+
+enum stream_mode {
+	/* Only selected samples are delivered. */
+	STREAM_SELECTED,
+	/*
+	 * For summaries: time is also cut to the span that is complete on all CPUs, and --pid,
+	 * --comm and --cgroup are left to the reader, which applies stream__selects_task() after
+	 * pairing events.
+	 */
+	STREAM_SUMMARY,
+};
+
+/* Takes over the source, also when it fails. */
+int stream__new(struct source *source, const struct selection *selection, enum stream_mode mode,
+		struct stream **ret);
+void stream__free(struct stream *stream);
+DEFINE_OWNED(stream)
+
+const struct trace_info *stream__info(const struct stream *stream);
+/* The selected time, inclusive, within the trace's own. */
+void stream__span(const struct stream *stream, u64 *ret_from, u64 *ret_until);
+
+/*
+ * Gives 1 and the next event, 0 at the end, or an error. Forks, execs, exits and mappings are
+ * delivered whatever the selection, since later samples depend on them.
+ */
+int stream__next(struct stream *stream, const struct event **ret);
+
+/* The thread as last seen, or NULL. */
+const struct task *stream__task(const struct stream *stream, s32 tid);
+bool stream__selects_task(const struct stream *stream, const struct task *task);
