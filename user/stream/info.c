@@ -29,6 +29,7 @@ struct trace_info *trace_info__new(void)
 	info->types = g_ptr_array_new_with_free_func(free_type);
 	info->notes = g_ptr_array_new_with_free_func(free_note);
 	info->cgroups = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+	info->devices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	info->complete_until = G_MAXUINT64;
 	return info;
 }
@@ -46,6 +47,7 @@ void trace_info__free(struct trace_info *info)
 	g_ptr_array_unref(info->types);
 	g_ptr_array_unref(info->notes);
 	g_hash_table_unref(info->cgroups);
+	g_hash_table_unref(info->devices);
 	tep_free(info->tep);
 	g_free(info);
 }

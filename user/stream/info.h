@@ -46,6 +46,7 @@ struct trace_info {
 	struct event_counts tracking;
 	GPtrArray *notes;    /* of struct note, in time order */
 	GHashTable *cgroups; /* u64 *id to path */
+	GHashTable *devices; /* GUINT_TO_POINTER(dev_t) to name; see devices.h */
 	/* The events are those of the running kernel since its last boot. */
 	bool is_live;
 };
