@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The symbols of the kernel that a trace was recorded on, and how they travel in a saved trace. */
+#pragma once
+
+#include "stream/event.h"
+
+#define KERNEL_MAP_PATH "[kernel.kallsyms]"
+
+struct kernel_symbol {
+	u64 start;
+	u64 size;
+	const char *name;
+	const char *module; /* NULL for the kernel proper */
+};
+
+struct kallsyms;
+
+/* Knows no symbol until one of the next three functions is called; none of them reads a file. */
+struct kallsyms *kallsyms__new(void);
+void kallsyms__free(struct kallsyms *kallsyms);
+DEFINE_OWNED(kallsyms)
+
+/* For a live trace. */
+void kallsyms__use_running(struct kallsyms *kallsyms);
+/* Text from kallsyms_usage__take(). May be called many times; damaged lines are left out. */
+void kallsyms__add_saved(struct kallsyms *kallsyms, const char *text, size_t size);
+/*
+ * A kernel or module map of a saved trace, with its build id if the file has one. The kernel's
+ * path starts with KERNEL_MAP_PATH and its file_offset is the address of _text. Where a file
+ * brings no symbols, those of the running kernel serve for the maps whose build ids match.
+ */
+void kallsyms__add_map(struct kallsyms *kallsyms, const struct mapping *map);
+
+/* The kernel's map and then the modules', of struct mapping. Empty if addresses are hidden. */
+const GArray *kallsyms__maps(struct kallsyms *kallsyms);
+/* NULL if unknown. Any thread may call it, once nothing more is added. */
+const struct kernel_symbol *kallsyms__find(struct kallsyms *kallsyms, u64 address);
+
+/* Collects the symbols that events refer to: by ip, stack, branches, and %ps and %pS fields. */
+struct kallsyms_usage;
+
+struct kallsyms_usage *kallsyms_usage__new(struct kallsyms *kallsyms);
+void kallsyms_usage__free(struct kallsyms_usage *usage);
+DEFINE_OWNED(kallsyms_usage)
+
+void kallsyms_usage__add(struct kallsyms_usage *usage, const struct event *sample);
+/* Appends a line of text for each symbol added since the last call. */
+void kallsyms_usage__take(struct kallsyms_usage *usage, GString *out);
