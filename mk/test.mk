@@ -14,7 +14,12 @@ WORKLOADS := $(patsubst tests/%.c,$(BUILD)/%,$(WORKLOAD_SOURCES:tests/workloads/
 WORKLOAD_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -g -pthread -fno-omit-frame-pointer \
 	-mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
 
-.PHONY: test-unit workloads
+# Debian's own Python, which sees Debian's pytest.
+PYTHON ?= /usr/bin/python3
+MACHINE ?= host
+export BUILD
+
+.PHONY: test-unit test-system test-programs workloads
 
 # Depending on the ordinary object brings its headers and generated files along.
 $(SANITIZED)/user/%.o: user/%.c $(BUILD)/user/%.o
@@ -55,5 +60,15 @@ $(BUILD)/workloads/%: tests/workloads/%.c
 	$(call say,CC)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(WORKLOAD_FLAGS) -MD -MP -MF $@.d -o $@ $<
+
+$(BUILD)/agent: tests/harness/agent.c
+	$(call say,CC)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(USER_FLAGS) -Wno-unused-parameter $(CFLAGS) -o $@ $< $(shell $(PKG_CONFIG) --libs glib-2.0)
+
+test-programs: all workloads $(BUILD)/agent
+
+test-system: test-programs
+	$(PYTHON) -m pytest --machine=$(MACHINE) $(TESTS)
 
 -include $(wildcard $(SANITIZED)/tests/unit/*.d $(BUILD)/workloads/*.d)

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Fixtures and markers of the system tests. See docs/testing.md."""
+
+import pytest
+
+from harness.disk import make_disk
+from harness.host import host
+from harness.perf import Perf
+from harness.tracer import tracer
+from vm.guest import guest
+from vm.kernels import SERIES
+
+
+def pytest_addoption(parser):
+    parser.addoption("--machine", choices=["host", *SERIES], default="host", help="where to test")
+
+
+def runs_on(item, name):
+    if limit := item.get_closest_marker("guest_only") or item.get_closest_marker("guest"):
+        return name in (limit.args or SERIES)
+    needs_machine = {"machine", "shared_machine"} & set(item.fixturenames)
+    return name == "host" or (needs_machine and not item.get_closest_marker("host_only"))
+
+
+def pytest_collection_modifyitems(config, items):
+    name = config.getoption("machine")
+    config.hook.pytest_deselected(items=[item for item in items if not runs_on(item, name)])
+    items[:] = [item for item in items if runs_on(item, name)]
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """A test that cannot run fails; markers say where it is meant to."""
+    report = (yield).get_result()
+    if report.skipped:
+        report.outcome = "failed"
+
+
+@pytest.fixture(scope="session")
+def shared_machine(request):
+    name = request.config.getoption("machine")
+    with host() if name == "host" else guest(name) as machine:
+        yield machine
+
+
+@pytest.fixture
+def own_guest(request):
+    options = request.node.get_closest_marker("guest").kwargs
+    with guest(request.config.getoption("machine"), **options) as machine:
+        yield machine
+
+
+@pytest.fixture
+def machine(request):
+    own = request.node.get_closest_marker("guest")
+    machine = request.getfixturevalue("own_guest" if own else "shared_machine")
+    with machine.workspace():
+        yield machine
+    if machine.is_guest:
+        machine.assert_no_kernel_warning()
+
+
+@pytest.fixture
+def bpfpersist(machine):
+    with tracer(machine) as runner:
+        yield runner
+
+
+@pytest.fixture
+def perf(machine):
+    return Perf(machine)
+
+
+@pytest.fixture
+def disk(machine):
+    return make_disk(machine)
