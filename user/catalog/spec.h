@@ -6,12 +6,19 @@
 
 #include "base/base.h"
 
+#define TRACE_EVENTS_MAX 4096
+
 struct event_spec {
 	char *name;   /* "sched:sched_switch" or "cpu-clock" */
 	char *format; /* the tracefs format file; NULL for a sampled event */
 	char *filter; /* NULL for none */
 	bool stacks;
-	/* A tracepoint has only type, config (its id) and a period of 1. */
+	char *stacks_filter; /* with `stacks`: only events that match it get one; NULL for all */
+	char *leader; /* of its counter group, earlier in the array; NULL for none, or itself */
+	/*
+	 * A tracepoint has only type, config (its id) and a period of 1. Stacks show in sample_type
+	 * and the two exclude_callchain bits, branch records in sample_type and branch_sample_type.
+	 */
 	struct perf_event_attr attr;
 };
 
@@ -21,6 +28,7 @@ struct spec_request {
 	char **specs;
 	const char *filter; /* for those of the events that have its fields */
 	bool stacks;
+	bool branches; /* for the hardware events */
 };
 
 /*

@@ -6,3 +6,8 @@
 
 /* A file below tracefs, such as "events/header_page". Mounts tracefs if needed. */
 int tracefs_read(const char *path, char **ret_text);
+/* The format file of "system:event". */
+int tracefs_read_format(const char *name, char **ret_text);
+/* Sorted "system:event" names. Probes that users defined are left out: they take no such program.
+ */
+int tracefs_list(char ***ret_names);
