@@ -3,6 +3,8 @@
 
 #include <event-parse.h>
 
+#include "stream/kallsyms.h"
+
 static void free_type(void *item)
 {
 	struct event_type *type = item;
@@ -24,6 +26,7 @@ struct trace_info *trace_info__new(void)
 {
 	struct trace_info *info = g_new0(struct trace_info, 1);
 
+	info->kallsyms = kallsyms__new();
 	info->tep = tep_alloc();
 	tep_set_long_size(info->tep, sizeof(long));
 	info->types = g_ptr_array_new_with_free_func(free_type);
@@ -48,6 +51,7 @@ void trace_info__free(struct trace_info *info)
 	g_ptr_array_unref(info->notes);
 	g_hash_table_unref(info->cgroups);
 	g_hash_table_unref(info->devices);
+	kallsyms__free(info->kallsyms);
 	tep_free(info->tep);
 	g_free(info);
 }

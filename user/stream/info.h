@@ -39,6 +39,7 @@ struct trace_info {
 	u64 complete_from;
 	u64 complete_until;
 
+	struct kallsyms *kallsyms;
 	struct tep_handle *tep;
 	char *header_page;    /* tracefs events/header_page */
 	char *printk_formats; /* tracefs printk_formats */

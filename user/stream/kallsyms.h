@@ -13,6 +13,12 @@ struct kernel_symbol {
 	const char *module; /* NULL for the kernel proper */
 };
 
+/* The upper half, but for the markers in a stack. */
+static inline bool is_kernel_address(u64 address)
+{
+	return address >> 63 && address < (u64)PERF_CONTEXT_MAX;
+}
+
 struct kallsyms;
 
 /* Knows no symbol until one of the next three functions is called; none of them reads a file. */
