@@ -12,14 +12,16 @@ from vm.kernels import SERIES
 
 
 def pytest_addoption(parser):
-    parser.addoption("--machine", choices=["host", *SERIES], default="host", help="where to test")
+    machines = ["host", *SERIES, "none"]
+    parser.addoption("--machine", choices=machines, default="host", help="where to run commands")
 
 
 def runs_on(item, name):
     if limit := item.get_closest_marker("guest_only") or item.get_closest_marker("guest"):
         return name in (limit.args or SERIES)
-    needs_machine = {"machine", "shared_machine"} & set(item.fixturenames)
-    return name == "host" or (needs_machine and not item.get_closest_marker("host_only"))
+    if not {"machine", "shared_machine"} & set(item.fixturenames):
+        return name not in SERIES
+    return name == "host" or (name in SERIES and not item.get_closest_marker("host_only"))
 
 
 def pytest_collection_modifyitems(config, items):

@@ -17,9 +17,8 @@ def host() -> Iterator[Machine]:
     with tempfile.TemporaryDirectory(prefix="bpfpersist-") as scratch:
         command = ["unshare", "--mount", f"{ROOT}/tests/harness/enter", scratch, f"{BUILD}/agent"]
         # In a session of its own, the agent outlives a Ctrl-C for long enough to clean up.
-        agent = subprocess.Popen(
-            command, stdin=theirs, stdout=theirs, env={"PATH": PATH}, start_new_session=True
-        )
+        fd, env = theirs.fileno(), {"PATH": PATH}
+        agent = subprocess.Popen(command, stdin=fd, stdout=fd, env=env, start_new_session=True)
         theirs.close()
         with agent, ours, closing(Machine("host", ours, scratch)) as machine:
             yield machine

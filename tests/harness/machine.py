@@ -151,6 +151,7 @@ class Machine:
         self._replies = channel.makefile("rb")
         self._serial = itertools.count()
         self._cleanup = ExitStack()
+        self._unanswered = 1  # the agent's greeting
         self._receive(TIMEOUT)
         self.cpus = int(self.run(["nproc"]).stdout)
 
@@ -164,8 +165,11 @@ class Machine:
     def _receive(self, timeout: float) -> bytes:
         self._channel.settimeout(timeout)
         try:
-            (length,) = struct.unpack("<i", self._replies.read(4))
-            data = self._replies.read(max(length, 0))
+            # Ctrl-C leaves a request behind, whose reply the clean-up must not take for its own.
+            while self._unanswered:
+                (length,) = struct.unpack("<i", self._replies.read(4))
+                data = self._replies.read(max(length, 0))
+                self._unanswered -= 1
         except (OSError, struct.error) as error:
             raise MachineLost(f"{self.name} does not answer\n{self.kernel_log()}") from error
         if length < 0:
@@ -175,6 +179,7 @@ class Machine:
     def request(self, *words: object, delay: float = 0) -> bytes:
         body = b"".join(os.fsencode(str(word)) + b"\0" for word in words)
         self._channel.sendall(struct.pack("<I", len(body)) + body)
+        self._unanswered += 1
         try:
             return self._receive(TIMEOUT + delay)
         except OSError as error:
@@ -197,7 +202,7 @@ class Machine:
         timeout: float = TIMEOUT,
         env: dict[str, str] | None = None,
     ) -> Result:
-        return Job(self, command, env or {}).finish(check, timeout)
+        return self.spawn(command, env).finish(check, timeout)
 
     def path(self, name: object) -> str:
         return os.path.join(self.scratch, str(name))

@@ -61,8 +61,8 @@ def guest(
     with ExitStack() as stack:
         archive, console = (stack.enter_context(NamedTemporaryFile()) for _ in range(2))
         initramfs.write(archive, kernel)
-        agent, agent_end = map(stack.enter_context, socket.socketpair())
-        qmp, qmp_end = map(stack.enter_context, socket.socketpair())
+        agent, agent_end = (stack.enter_context(end) for end in socket.socketpair())
+        qmp, qmp_end = (stack.enter_context(end) for end in socket.socketpair())
         command = [
             *"setpriv --pdeathsig KILL".split(),
             *native().qemu.split(),

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0
+# The commands that set a machine up before they run. The build happens in a second make, since
+# this one may have started without a compiler.
+
+PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: demo test lint
+
+demo:
+	@mk/install-packages build demo
+	@$(MAKE) $(PARALLEL) all
+	@PATH="$(abspath $(BUILD)):$$PATH" tests/demo
+
+test:
+	@mk/install-packages build test
+	@$(MAKE) $(PARALLEL) test-programs $(UNIT_TESTS)
+	@$(PYTHON) tests/run.py $(UNIT_TESTS)
+
+lint:
+	@mk/install-packages build lint
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-files

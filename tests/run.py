@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+"""run.py UNIT_TEST...: runs those, then the system tests on every machine, and adds them up."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from xml.etree import ElementTree
+
+from harness import ROOT
+from harness.host import host
+from harness.machine import MachineLost
+from vm import kernels
+
+INITIAL_PID_NAMESPACE = "pid:[4026531836]"
+
+
+def tally(passed: int, failed: int, status: int) -> Counter[str]:
+    """A suite that crashed or leaked has failed, whatever its tests said."""
+    return Counter(passed=passed, failed=max(failed, int(status != 0)))
+
+
+def run_unit_test(program: str) -> Counter[str]:
+    result = subprocess.run(
+        [program],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+        env={**os.environ, "CMOCKA_MESSAGE_OUTPUT": "TAP"},
+    )
+    passed, failed = (result.stdout.count(f"\n{verdict} ") for verdict in ("ok", "not ok"))
+    print(f"{Path(program).name}: {result.stdout if result.returncode else f'{passed} ok'}")
+    return tally(passed, failed, result.returncode)
+
+
+def run_system_tests(machine: str) -> Counter[str]:
+    with NamedTemporaryFile() as report:
+        options = ["--no-header", f"--machine={machine}", f"--junitxml={report.name}"]
+        status = subprocess.call([sys.executable, "-m", "pytest", *options], cwd=ROOT)
+        cases = ElementTree.fromstring(report.read() or b"<none/>").findall(".//testcase")
+    failed = sum(any(child.tag in ("failure", "error") for child in case) for case in cases)
+    return tally(len(cases) - failed, failed, status)
+
+
+def why_host_cannot_trace() -> str | None:
+    """Does not ask bpfpersist, whose own faults must not pass for a limit of the host."""
+    if os.geteuid():
+        return "not root"
+    if os.readlink("/proc/self/ns/pid") != INITIAL_PID_NAMESPACE:
+        return "inside a PID namespace"
+    if not os.path.exists("/sys/kernel/btf/vmlinux"):
+        return "the kernel has no BTF"
+    try:
+        with host() as machine:
+            features = machine.run(["bpftool", "feature", "probe", "kernel"], check=False).stdout
+    except MachineLost:
+        return "bpffs and tracefs cannot be mounted"
+    return None if "program_type tracepoint is available" in features else "BPF does not load"
+
+
+def main() -> int:
+    total: Counter[str] = Counter()
+    print("== Unit tests")
+    for program in sys.argv[1:]:
+        total += run_unit_test(program)
+    if reason := why_host_cannot_trace():
+        print(f"\n== System tests that need no kernel; the others run in guests: {reason}")
+    else:
+        print(f"\n== System tests on the running kernel, {os.uname().release}")
+    sys.stdout.flush()
+    total += run_system_tests("none" if reason else "host")
+    for series in kernels.SERIES:
+        print(f"\n== System tests in a guest, {kernels.fetch(series).release}", flush=True)
+        total += run_system_tests(series)
+    print(f"\n{total['passed']} passed, {total['failed']} failed")
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
