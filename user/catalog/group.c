@@ -4,6 +4,8 @@
 #include <ini.h>
 #include <sys/stat.h>
 
+#include "catalog/expression.h"
+
 static const struct {
 	const char *path;
 	const char *text;
@@ -74,6 +76,13 @@ static int set_once(char **slot, const char *key, const char *value)
 	return 0;
 }
 
+static int set_filter(char **slot, const char *key, const char *value)
+{
+	OWNED(expression) struct expression *expression = NULL;
+
+	return expression__parse(value, &expression) ?: set_once(slot, key, value);
+}
+
 static int set_key(struct parser *parser, const char *section, const char *key, const char *value)
 {
 	bool only_in_all = g_str_equal(section, "all");
@@ -95,8 +104,8 @@ static int set_key(struct parser *parser, const char *section, const char *key, 
 		return fail_usage("'%s' belongs after the events that it is about", key);
 	if (g_str_equal(key, "subject"))
 		return set_subject(block, value);
-	return set_once(g_str_equal(key, "filter") ? &block->filter : &block->stacks_filter, key,
-			value);
+	return set_filter(g_str_equal(key, "filter") ? &block->filter : &block->stacks_filter, key,
+			  value);
 }
 
 static int handle_key(void *context, const char *section, const char *key, const char *value)

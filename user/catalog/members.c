@@ -13,8 +13,7 @@ struct member_set {
 };
 
 struct expansion {
-	char **names;
-	enum name_list kind;
+	const struct name_list *list;
 	GHashTable *by_name; /* lower-case name to the name on the list */
 	/* Group name to its set, or to NULL while it is being expanded. */
 	GHashTable *groups;
@@ -154,7 +153,7 @@ static void add_matches(const struct expansion *expansion, const char *pattern,
 			add_name(set, exact, false);
 		return;
 	}
-	for (char **name = expansion->names; *name; name++) {
+	for (char **name = expansion->list->names; *name; name++) {
 		const char *colon = strchr(*name, ':');
 
 		if (fnmatch(pattern, *name, FNM_CASEFOLD) == 0 ||
@@ -167,20 +166,20 @@ static void add_matches(const struct expansion *expansion, const char *pattern,
 
 static int fail_unknown(const struct expansion *expansion, const char *typed)
 {
-	const char *holder = expansion->kind == NAMES_OF_KERNEL ? "this kernel" : "the trace";
+	const char *holder = expansion->list->of_kernel ? "this kernel" : "the trace";
 	g_autofree char *system = g_strconcat(typed, ":", NULL);
+	int code = expansion->list->of_kernel ? ENOENT : EUSAGE;
 	struct nearest nearest = { .typed = typed };
 	const char *counter;
 	bool all;
 
 	if (groups_find(typed, &all))
-		return fail_usage("%s has no event of the group '%s'", holder, typed);
+		return fail(code, "%s has no event of the group '%s'", holder, typed);
 	for_each_item(struct group, group, groups_all())
 		nearest__offer(&nearest, group->name);
-	for (size_t i = 0; expansion->kind == NAMES_OF_KERNEL && (counter = counter_name_at(i));
-	     i++)
+	for (size_t i = 0; expansion->list->of_kernel && (counter = counter_name_at(i)); i++)
 		nearest__offer(&nearest, counter);
-	for (char **name = expansion->names; *name; name++) {
+	for (char **name = expansion->list->names; *name; name++) {
 		if (g_str_has_prefix(*name, system))
 			return fail_usage(
 				"'%s' is not a group; '%s:*' is all events of that system", typed,
@@ -191,21 +190,51 @@ static int fail_unknown(const struct expansion *expansion, const char *typed)
 		return fail_usage("%s has no event or group '%s'; did you mean '%s'?", holder,
 				  typed, nearest.name);
 	return fail_usage("%s has no event or group '%s'; see 'bpfpersist %s'", holder, typed,
-			  expansion->kind == NAMES_OF_KERNEL ? "list" : "status");
+			  expansion->list->of_kernel ? "list" : "status");
+}
+
+static int apply_filter(const struct expansion *expansion, const char *filter, bool to_stacks,
+			const struct member_set *set)
+{
+	g_autoptr(GPtrArray) members = g_ptr_array_new();
+	g_autofree bool *applies = g_new0(bool, set->order.length);
+	int err;
+
+	for (GList *link = set->order.head; filter && link; link = link->next)
+		if (!((struct member *)link->data)->is_missing)
+			g_ptr_array_add(members, link->data);
+	if (!members->len || !expansion->list->check_filter)
+		return 0;
+	err = expansion->list->check_filter(filter, members, applies);
+	for (guint i = 0; !err && i < members->len; i++) {
+		struct member *member = members->pdata[i];
+
+		if (!applies[i])
+			continue;
+		narrow(to_stacks ? &member->stacks_filter : &member->filter, filter);
+		if (to_stacks && !member->terms.stacks)
+			member->terms.stacks = STACK_BOTH;
+	}
+	return err;
 }
 
 static int apply_item(struct expansion *expansion, const struct item *item,
-		      const struct group_block *block, struct member_set *set);
+		      struct member_set *added, struct member_set *set);
 
 static int apply_block(struct expansion *expansion, const struct group *group,
 		       const struct group_block *block, struct member_set *set)
 {
-	for_each_item(struct item, item, block->items) {
-		int err = apply_item(expansion, item, block, set);
+	OWNED(member_set) struct member_set *added = member_set__new();
+	int err = 0;
 
-		if (err)
-			return fail_within(err, "%s:%u", group->path, block->line);
-	}
+	for_each_item(struct item, item, block->items)
+		err = err ?: apply_item(expansion, item, added, set);
+	err = err ?: apply_filter(expansion, block->filter, false, added);
+	err = err ?: apply_filter(expansion, block->stacks_filter, true, added);
+	if (err)
+		return fail_within(err, "%s:%u", group->path, block->line);
+	for (GList *link = added->order.head; link; link = link->next)
+		member_set__add(set, link->data);
 	return 0;
 }
 
@@ -252,7 +281,7 @@ static int find_members(struct expansion *expansion, const struct item *item,
 
 	if (group)
 		return add_group(expansion, item->name, group, all, set);
-	if (sampled && expansion->kind == NAMES_OF_KERNEL)
+	if (sampled && expansion->list->of_kernel)
 		add_sampled(item, set);
 	else
 		add_matches(expansion, pattern, set);
@@ -272,8 +301,7 @@ static int check_found(const struct expansion *expansion, const struct item *ite
 	}
 	if (!any && !expansion->depth && !(item->subtract && found->order.length))
 		return fail_unknown(expansion, item->name);
-	if (any && !any_sampled && expansion->kind == NAMES_OF_KERNEL &&
-	    terms__need_sampling(&item->terms))
+	if (any && !any_sampled && expansion->list->of_kernel && terms__need_sampling(&item->terms))
 		return fail_usage(
 			"'%s': a tracepoint records every hit; freq, period and modifiers "
 			"are for sampled events",
@@ -281,9 +309,9 @@ static int check_found(const struct expansion *expansion, const struct item *ite
 	return 0;
 }
 
-/* `block` is NULL for what the user typed. */
+/* Adds to `added`, or subtracts from both sets. */
 static int apply_item(struct expansion *expansion, const struct item *item,
-		      const struct group_block *block, struct member_set *set)
+		      struct member_set *added, struct member_set *set)
 {
 	OWNED(member_set) struct member_set *found = member_set__new();
 	int err = find_members(expansion, item, found);
@@ -291,8 +319,9 @@ static int apply_item(struct expansion *expansion, const struct item *item,
 	if (err)
 		return err;
 	/* A group may name a tracepoint that some kernels lack, and the user may subtract it. */
-	if (!found->order.length && (block || g_hash_table_contains(set->links, item->name))) {
-		if (expansion->kind == NAMES_OF_KERNEL && !strpbrk(item->name, ":*?["))
+	if (!found->order.length &&
+	    (expansion->depth || g_hash_table_contains(set->links, item->name))) {
+		if (expansion->list->of_kernel && !strpbrk(item->name, ":*?["))
 			return fail_unknown(expansion, item->name);
 		add_name(found, item->name, true);
 	}
@@ -303,31 +332,26 @@ static int apply_item(struct expansion *expansion, const struct item *item,
 	for (GList *link = found->order.head; link; link = link->next) {
 		struct member *member = link->data;
 
-		if (item->subtract) {
-			member_set__remove(set, member->name);
-			continue;
-		}
 		if (item->terms.stacks)
 			g_clear_pointer(&member->stacks_filter, g_free);
 		terms__merge(&member->terms, &item->terms);
-		if (block)
-			narrow(&member->filter, block->filter);
-		if (block && block->stacks_filter) {
-			narrow(&member->stacks_filter, block->stacks_filter);
-			member->terms.stacks = member->terms.stacks ?: STACK_BOTH;
+		if (item->subtract) {
+			member_set__remove(added, member->name);
+			member_set__remove(set, member->name);
+		} else {
+			member_set__add(added, member);
 		}
-		member_set__add(set, member);
 	}
 	return 0;
 }
 
-int members_expand(char **specs, char **names, enum name_list kind, GPtrArray **ret)
+int members_expand(char **specs, const char *filter, const struct name_list *list, GPtrArray **ret)
 {
 	g_autoptr(GHashTable) by_name =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) groups =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, member_set__free);
-	struct expansion expansion = { names, kind, by_name, groups, 0 };
+	struct expansion expansion = { list, by_name, groups, 0 };
 	OWNED(member_set) struct member_set *set = member_set__new();
 	g_autofree char *text = g_strjoinv(" ", specs);
 	g_autoptr(GPtrArray) items = items_new();
@@ -341,15 +365,15 @@ int members_expand(char **specs, char **names, enum name_list kind, GPtrArray **
 		return err;
 	if (!items->len)
 		return fail_usage("name a group or an event; see 'bpfpersist list'");
-	for (char **name = names; *name; name++)
+	for (char **name = list->names; *name; name++)
 		g_hash_table_insert(by_name, g_ascii_strdown(*name, -1), *name);
-	if (kind == NAMES_OF_TRACE && ((struct item *)items->pdata[0])->subtract)
+	if (!list->of_kernel && ((struct item *)items->pdata[0])->subtract)
 		add_matches(&expansion, "*", set);
-	for_each_item(struct item, item, items) {
-		err = apply_item(&expansion, item, NULL, set);
-		if (err)
-			return err;
-	}
+	for_each_item(struct item, item, items)
+		err = err ?: apply_item(&expansion, item, set, set);
+	err = err ?: apply_filter(&expansion, filter, false, set);
+	if (err)
+		return err;
 
 	*ret = g_ptr_array_new_with_free_func(free_member);
 	while (set->order.length)

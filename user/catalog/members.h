@@ -18,12 +18,19 @@ struct member {
 	char *stacks_filter;
 };
 
-enum name_list {
-	/* A kernel's tracepoints, beside which every sampled event exists. */
-	NAMES_OF_KERNEL,
-	/* All that a trace has. Specs that begin with a subtraction take it from the whole. */
-	NAMES_OF_TRACE,
+struct name_list {
+	char **names;
+	/*
+	 * Either a kernel's tracepoints, beside which every sampled event exists, or all that a
+	 * trace has. Specs that begin with a subtraction take it from the whole of a trace.
+	 */
+	bool of_kernel;
+	/* Checks a filter, and tells for each member whether it applies. NULL ignores filters. */
+	int (*check_filter)(const char *filter, const GPtrArray *members, bool *ret_applies);
 };
 
-/* Gives each event once, in the order of first mention, as an array that frees its items. */
-int members_expand(char **specs, char **names, enum name_list kind, GPtrArray **ret);
+/*
+ * Gives each event once, in the order of first mention, as an array that frees its items.
+ * `filter`, which may be NULL, narrows the filters of all that it applies to.
+ */
+int members_expand(char **specs, const char *filter, const struct name_list *list, GPtrArray **ret);

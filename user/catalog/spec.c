@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "catalog/spec.h"
 
+#include "catalog/filter.h"
+#include "catalog/format.h"
 #include "catalog/members.h"
 #include "catalog/tracefs.h"
 
@@ -61,6 +63,27 @@ static int describe(struct event_spec *spec, const struct member *member, bool a
 		spec->attr.exclude_callchain_kernel = !(stacks & STACK_KERNEL);
 		spec->attr.exclude_callchain_user = !(stacks & STACK_USER);
 	}
+	return err;
+}
+
+static int check_filter(const char *filter, const GPtrArray *members, bool *ret_applies)
+{
+	g_autofree struct tep_event **formats = g_new0(struct tep_event *, members->len);
+	OWNED(tep_handle) struct tep_handle *tep = tep_alloc();
+	g_autoptr(GPtrArray) filters = NULL;
+	int err = 0;
+
+	for (guint i = 0; !err && i < members->len; i++) {
+		const struct member *member = members->pdata[i];
+		g_autofree char *text = NULL;
+
+		if (!member->is_sampled)
+			err = tracefs_read_format(member->name, &text);
+		err = err ?: format_parse(tep, member->name, text, &formats[i]);
+	}
+	err = err ?: filters_compile(filter, formats, members->len, NULL, &filters);
+	for (guint i = 0; !err && i < members->len; i++)
+		ret_applies[i] = filters->pdata[i];
 	return err;
 }
 
@@ -128,7 +151,8 @@ int specs_resolve(const struct spec_request *request, GPtrArray *notes, GPtrArra
 
 	err = tracefs_list(&names);
 	if (!err)
-		err = members_expand(request->specs, names, NAMES_OF_KERNEL, &members);
+		err = members_expand(request->specs, request->filter,
+				     &(struct name_list){ names, true, check_filter }, &members);
 	if (err)
 		return err;
 	skip_missing(members, notes);
@@ -154,11 +178,25 @@ int specs_resolve(const struct spec_request *request, GPtrArray *notes, GPtrArra
 	return err;
 }
 
+int specs_count(const char *group, char **names, unsigned *ret_present, unsigned *ret_missing)
+{
+	struct name_list list = { names, true, check_filter };
+	g_autoptr(GPtrArray) members = NULL;
+	int err = members_expand((char *[]){ (char *)group, NULL }, NULL, &list, &members);
+
+	*ret_present = *ret_missing = 0;
+	if (err)
+		return err == -ENOENT ? 0 : err;
+	for_each_item(struct member, member, members)
+		(*(member->is_missing ? ret_missing : ret_present))++;
+	return 0;
+}
+
 int specs_match(char **specs, char **names, GPtrArray **ret)
 {
 	g_autoptr(GHashTable) covered = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) members = NULL;
-	int err = members_expand(specs, names, NAMES_OF_TRACE, &members);
+	int err = members_expand(specs, NULL, &(struct name_list){ .names = names }, &members);
 
 	if (err)
 		return err;

@@ -37,6 +37,9 @@ struct spec_request {
  */
 int specs_resolve(const struct spec_request *request, GPtrArray *notes, GPtrArray **ret);
 
+/* How many of a group's events are among `names` (see tracefs_list()), and how many are not. */
+int specs_count(const char *group, char **names, unsigned *ret_present, unsigned *ret_missing);
+
 /*
  * Which of `names`, a NULL-terminated list, the specs cover: a subset that borrows the strings.
  * It does not ask the kernel, so it serves saved traces and unloaded modules too. A spec that

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream/info.h"
 
-#include <event-parse.h>
-
+#include "catalog/format.h"
 #include "stream/kallsyms.h"
 
 static void free_type(void *item)
@@ -59,17 +58,12 @@ void trace_info__free(struct trace_info *info)
 int trace_info__add_type(struct trace_info *info, const char *name, const char *format_text,
 			 const struct perf_event_attr *attr, struct event_type **ret)
 {
-	struct tep_event *format = NULL;
+	struct tep_event *format;
+	int err = format_parse(info->tep, name, format_text, &format);
 	struct event_type *type;
 
-	if (format_text) {
-		g_autofree char *system = g_strndup(name, strcspn(name, ":"));
-
-		/* A print format that libtraceevent rejects still leaves the fields usable. */
-		tep_parse_format(info->tep, &format, format_text, strlen(format_text), system);
-		if (!format)
-			return fail(EINVAL, "the format of %s cannot be parsed", name);
-	}
+	if (err)
+		return err;
 	type = g_new0(struct event_type, 1);
 	type->index = info->types->len;
 	type->name = g_strdup(name);
