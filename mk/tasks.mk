@@ -4,7 +4,7 @@
 
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo:
 	@mk/install-packages build demo
@@ -19,3 +19,8 @@ test:
 lint:
 	@mk/install-packages build lint
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-files
+
+bench:
+	@mk/install-packages build bench
+	@$(MAKE) $(PARALLEL) --silent test-programs $(BUILD)/empty_program
+	@PYTHONPATH=tests $(PYTHON) -m bench $(BENCH)

@@ -11,8 +11,8 @@ UNIT_OBJECTS := $(patsubst %.c,$(SANITIZED)/%.o,$(filter-out user/main.c,$(SOURC
 
 WORKLOAD_SOURCES := $(wildcard tests/workloads/*.c)
 WORKLOADS := $(patsubst tests/%.c,$(BUILD)/%,$(WORKLOAD_SOURCES:tests/workloads/lib%.c=tests/workloads/lib%.so.c))
-WORKLOAD_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -O2 -g -pthread -fno-omit-frame-pointer \
-	-mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
+WORKLOAD_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Wno-unused-parameter -O2 -g -pthread \
+	-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
 
 # Debian's own Python, which sees Debian's pytest.
 PYTHON ?= /usr/bin/python3
@@ -62,9 +62,11 @@ $(BUILD)/workloads/%: tests/workloads/%.c
 	$(Q)$(CC) $(WORKLOAD_FLAGS) -MD -MP -MF $@.d -o $@ $<
 
 $(BUILD)/agent: tests/harness/agent.c
+$(BUILD)/empty_program: tests/bench/empty_program.c
+$(BUILD)/agent $(BUILD)/empty_program:
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(USER_FLAGS) -Wno-unused-parameter $(CFLAGS) -o $@ $< $(shell $(PKG_CONFIG) --libs glib-2.0)
+	$(Q)$(CC) $(USER_FLAGS) -Wno-unused-parameter $(CFLAGS) -o $@ $^ -Wl,--as-needed $(LIBRARY_LIBS)
 
 test-programs: all workloads $(BUILD)/agent
 

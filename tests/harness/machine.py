@@ -14,7 +14,7 @@ import struct
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Callable, Iterator, Sequence, TypeVar
+from typing import Any, Callable, ContextManager, Iterator, Sequence, TypeVar
 
 from . import BUILD
 
@@ -241,6 +241,10 @@ class Machine:
     def defer(self, command: Command) -> None:
         """Runs a command when the workspace ends; the last deferred runs first."""
         self._cleanup.callback(self.run, command)
+
+    def enter(self, context: ContextManager[T]) -> T:
+        """Like a `with` block that lasts until the workspace ends."""
+        return self._cleanup.enter_context(context)
 
     @contextmanager
     def workspace(self) -> Iterator[Machine]:

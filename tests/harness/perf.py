@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tempfile import NamedTemporaryFile
 from typing import Iterator
 
-from .machine import Machine, Result
+from .machine import Job, Machine, Result
 
 SAMPLE = re.compile(r" *(.*?) +(-?\d+)/(-?\d+) +\[(\d+)\] +(\d+)\.(\d{9}): +(\S+): ?(.*)")
 FRAME = re.compile(r"\t *([0-9a-f]+) (.*) \((.*)\)")
@@ -62,15 +62,20 @@ class Perf:
     def __call__(self, *args: object, check: bool = True) -> Result:
         return self.machine.run(["perf", *args], check)
 
-    @contextmanager
-    def record(self, *args: object) -> Iterator[str]:
-        """Records all CPUs while the block runs. Yields the file, which is complete afterwards."""
+    def start_recording(self, *args: object) -> tuple[Job, str]:
+        """Records all CPUs into the returned file, until the job is finished."""
         path = self.machine.new_path("reference.data")
         # Tracepoints refuse CLOCK_BOOTTIME, from which this one differs only after a suspend.
         options = ["-a", "-k", "monotonic", "-m", "16M", "-B", "-N", "--no-bpf-event", "-o", path]
         until_input_ends = ["sh", "-c", "echo recording; read -r _; true"]
         job = self.machine.spawn(["perf", "record", *options, *args, "--", *until_input_ends])
         job.wait_for_output("recording")
+        return job, path
+
+    @contextmanager
+    def record(self, *args: object) -> Iterator[str]:
+        """Records while the block runs. Yields the file, which is complete afterwards."""
+        job, path = self.start_recording(*args)
         yield path
         result = job.finish()
         assert "lost" not in result.stderr.lower(), result

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What recording adds to the traced machine's own work."""
+
+import time
+from functools import partial
+from typing import Callable
+
+from harness.machine import Machine
+
+from . import tracers
+from .measure import Trials, measure
+from .tracers import PEERS, bpfpersist
+
+SWITCH = ["sched:sched_switch"]
+SYSCALL = ["raw_syscalls:sys_enter", "raw_syscalls:sys_exit"]
+BLOCK = ["block:block_rq_issue", "block:block_rq_complete"]
+SIGNAL = ["signal:signal_generate"]
+
+Workload = Callable[[], float]  # runs, and returns its time per event
+
+
+def loop(machine: Machine, kind: str, events: int, threads: int = 1) -> Workload:
+    return lambda: float(machine.run(["hot_loop", kind, 150, threads]).stdout) / events
+
+
+def before_and_during(
+    machine: Machine, workload: Workload, start: Callable[[], object]
+) -> tuple[float, float]:
+    time.sleep(0.2)  # the kernel removes the previous tracer's probes in the background
+    before = workload()
+    with machine.workspace():
+        start()
+        return before, workload()
+
+
+def added(machine: Machine, workload: Workload, start: Callable[[], object]) -> float:
+    before, during = before_and_during(machine, workload, start)
+    return during - before
+
+
+def contest(machine: Machine, workload: Workload, events: list[str], *options: str) -> Trials:
+    starts: dict[str, Callable[[], object]]
+    starts = {"bpfpersist": partial(bpfpersist, machine, [*events, *options])}
+    starts |= {name: partial(start, machine, events) for name, start in PEERS.items()}
+    return {name: partial(added, machine, workload, start) for name, start in starts.items()}
+
+
+@measure("ns added per sched_switch", ratio={"ftrace": 2.5, "perf": 4})
+def switch(machine: Machine) -> Trials:
+    return contest(machine, loop(machine, "switch", 2), SWITCH)
+
+
+@measure("ns added per syscall event, entry or exit", ratio={"ftrace": 1.4, "perf": 4})
+def syscall(machine: Machine) -> Trials:
+    return contest(machine, loop(machine, "syscall", 2), SYSCALL)
+
+
+@measure("ns added per sys_enter alone", ratio={"perf": 3.5})
+def sys_enter(machine: Machine) -> Trials:
+    return contest(machine, loop(machine, "syscall", 1), SYSCALL[:1])
+
+
+@measure("ns added per block request: fio, loop device on tmpfs", ratio={"ftrace": 2, "perf": 4})
+def block(machine: Machine) -> Trials:
+    machine.run(["fallocate", "-l", "16M", "image"])
+    device = machine.run(["losetup", "--find", "--show", "image"]).stdout.strip()
+    machine.defer(["losetup", "--detach", device])
+    job = "--rw=randread --direct=1 --ioengine=libaio --iodepth=32 --runtime=300ms --time_based"
+    fio = f"fio --name=bench --filename={device} {job} --gtod_reduce=1 --output-format=json"
+    return contest(machine, lambda: 1e9 / machine.run(fio).json()["jobs"][0]["read"]["iops"], BLOCK)
+
+
+@measure("ns added per syscall event, by the CPUs that write", ratio={"one CPU": 0.91})
+def all_cpus(machine: Machine) -> Trials:
+    start = partial(bpfpersist, machine, SYSCALL)
+    return {
+        name: partial(added, machine, loop(machine, "syscall", 2, threads), start)
+        for name, threads in (("every CPU", machine.cpus), ("one CPU", 1))
+    }
+
+
+@measure("ns added per event on the generic path (signal_generate)", ratio={"perf": 2.5})
+def generic(machine: Machine) -> Trials:
+    return contest(machine, loop(machine, "signal", 1), SIGNAL)
+
+
+@measure("ns added per syscall event outside the scope", margin={"empty program": 10})
+def out_of_scope(machine: Machine) -> Trials:
+    idler = str(machine.spawn(["cat"]).pid)
+    scopes = {"--pid": idler, "--comm": "no-such-task"}
+    workload = loop(machine, "syscall", 2)
+    trials = {
+        option: contest(machine, workload, SYSCALL, option, value)["bpfpersist"]
+        for option, value in scopes.items()
+    }
+    return trials | {"empty program": contest(machine, workload, SYSCALL)["empty program"]}
+
+
+@measure("ns added per sched_switch, with its syscalls, by a stopped trace", margin={"nothing": 20})
+def stopped(machine: Machine) -> Trials:
+    trial = partial(added, machine, loop(machine, "switch", 2))
+    return {
+        "stopped trace": lambda: trial(lambda: bpfpersist(machine, ["sched", "syscalls"])("stop")),
+        "nothing": lambda: trial(lambda: None),
+    }
+
+
+@measure("ns added per sched_switch with a stack", ratio={"perf -g": 1})
+def stack(machine: Machine) -> Trials:
+    trial = partial(added, machine, loop(machine, "switch", 2))
+    return {
+        "bpfpersist -g": lambda: trial(lambda: bpfpersist(machine, [*SWITCH, "-g"])),
+        "perf -g": lambda: trial(lambda: tracers.perf(machine, SWITCH, "-g")),
+    }
+
+
+@measure("% by which a loop of cheap syscalls slows down", limit=2)
+def profile(machine: Machine) -> Trials:
+    def slowdown(start: Callable[[], object]) -> float:
+        before, during = before_and_during(machine, loop(machine, "syscall", 1), start)
+        return (during / before - 1) * 100
+
+    return {
+        "attach cpu": lambda: slowdown(lambda: bpfpersist(machine, ["cpu"])),
+        "nothing": lambda: slowdown(lambda: None),
+    }
