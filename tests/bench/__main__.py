@@ -29,7 +29,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench BENCH=")
     parser.add_argument("measures", nargs="*", help=", ".join(known))
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", default="", help="these trials, with commas between them")
+    parser.add_argument("--only", nargs="*", help="the trials to run beside the first")
     options = parser.parse_args()
     if unknown := set(options.measures) - set(known):
         parser.error(f"no measure {', '.join(unknown)}; there are {', '.join(known)}")
@@ -43,7 +43,7 @@ def main() -> int:
             print(f"\n{measure.name}: {measure.title}", flush=True)
             try:
                 with machine.workspace():
-                    measure.report(measure.run(machine, options.rounds, options.only.split(",")))
+                    measure.report(measure.run(machine, options.rounds, options.only))
             except AssertionError as error:
                 print(f"  failed: {error}")
                 failures += 1

@@ -67,7 +67,11 @@ def block(machine: Machine) -> Trials:
     machine.defer(["losetup", "--detach", device])
     job = "--rw=randread --direct=1 --ioengine=libaio --iodepth=32 --runtime=300ms --time_based"
     fio = f"fio --name=bench --filename={device} {job} --gtod_reduce=1 --output-format=json"
-    return contest(machine, lambda: 1e9 / machine.run(fio).json()["jobs"][0]["read"]["iops"], BLOCK)
+
+    def ns_per_request() -> float:
+        return 1e9 / float(machine.run(fio).json()["jobs"][0]["read"]["iops"])
+
+    return contest(machine, ns_per_request, BLOCK)
 
 
 @measure("ns added per syscall event, by the CPUs that write", ratio={"one CPU": 0.91})

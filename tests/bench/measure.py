@@ -21,9 +21,10 @@ class Measure:
     margin: dict[str, float] = field(default_factory=dict)  # the first - that trial, at most
     limit: float | None = None  # every trial, at most
 
-    def run(self, machine: Machine, rounds: int, only: list[str]) -> dict[str, list[float]]:
+    def run(self, machine: Machine, rounds: int, only: list[str] | None) -> dict[str, list[float]]:
         trials = self.prepare(machine)
-        names = [name for name in trials if name in only] or list(trials)
+        first, *others = trials
+        names = [first, *(name for name in others if only is None or name in only)]
         results: dict[str, list[float]] = {name: [] for name in names}
         for turn in range(rounds):
             # Rotated, so that no trial always runs in the wake of the same other one.

@@ -52,8 +52,9 @@ def perf(machine: Machine, events: list[str], workload: str, *options: str) -> f
 
 def contest(machine: Machine, events: list[str], workload: str) -> Trials:
     return {
-        name: partial(bytes_per_event, machine, events, workload)
-        for name, bytes_per_event in (("bpfpersist", ours), ("ftrace", ftrace), ("perf", perf))
+        "bpfpersist": partial(ours, machine, events, workload),
+        "ftrace": partial(ftrace, machine, events, workload),
+        "perf": partial(perf, machine, events, workload),
     }
 
 
