@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where this process stands in a machine with containers. */
+#pragma once
+
+#include "base/base.h"
+
+/* Only there do the ids of /proc and getpid() equal those in a trace. */
+bool in_initial_pid_namespace(void);
