@@ -7,6 +7,7 @@
 
 struct input {
 	char *path; /* -i: a perf.data instead of the pinned trace */
+	char *symfs;
 	struct selection selection;
 };
 
@@ -15,3 +16,5 @@ extern const GOptionEntry input_options[];
 
 /* Opens the file given by -i, or else all that the pinned trace holds now. */
 int input_open(const struct arguments *arguments, enum stream_mode mode, struct stream **ret);
+/* Narrows a source that the caller opened. Takes it over, also when it fails. */
+int input_select(struct source *source, enum stream_mode mode, struct stream **ret);

@@ -56,6 +56,9 @@ struct mapping {
 	const char *path; /* as the process saw it, or "[vdso]", "//anon" */
 };
 
+/* perf record does not keep the status. */
+#define EXIT_CODE_UNKNOWN (-1)
+
 enum event_kind {
 	EVENT_SAMPLE,  /* a tracepoint, a sampled event, a mark or a trigger */
 	EVENT_GAP,     /* `lost` events of this CPU are missing just before this time; no task */

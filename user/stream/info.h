@@ -28,6 +28,7 @@ struct trace_info {
 	u32 possible_cpus;
 	u32 online_cpus;
 	u32 page_size;
+	bool lacks_cpus; /* perf record was not asked for them, so every event has CPU 0 */
 
 	int clock_id;
 	bool has_wall_clock;

@@ -7,6 +7,9 @@
 /* The first member of each source's own state. */
 struct source {
 	struct trace_info *info;
+	/* Optional: a source that keeps such a table, and finds event.other in it, saves the stream
+	 * that. */
+	struct task_table *tasks;
 	/* Gives 1 and the next event in time order, 0 at the end, or an error. */
 	int (*next)(struct source *source, const struct event **ret);
 	/*

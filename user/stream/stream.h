@@ -10,6 +10,7 @@ struct selection {
 	char *since;
 	char *until;
 	char *around;
+	char *within;
 	char **events;
 	char **pids;
 	char **comms;
@@ -27,8 +28,8 @@ enum stream_mode {
 	STREAM_SELECTED,
 	/*
 	 * For summaries: time is also cut to the span that is complete on all CPUs, and --pid,
-	 * --comm and --cgroup are left to the reader, which applies stream__selects_task() after
-	 * pairing events.
+	 * --comm, --cgroup and --cpu are left to the reader, which applies stream__selects_task()
+	 * and stream__selects_cpu() after pairing events.
 	 */
 	STREAM_SUMMARY,
 };
@@ -45,10 +46,17 @@ void stream__span(const struct stream *stream, u64 *ret_from, u64 *ret_until);
 
 /*
  * Gives 1 and the next event, 0 at the end, or an error. Forks, execs, exits and mappings are
- * delivered whatever the selection, since later samples depend on them.
+ * delivered whatever the selection, up to the end of its time, since later samples depend on them.
  */
 int stream__next(struct stream *stream, const struct event **ret);
 
 /* The thread as last seen, or NULL. */
 const struct task *stream__task(const struct stream *stream, s32 tid);
 bool stream__selects_task(const struct stream *stream, const struct task *task);
+bool stream__selects_cpu(const struct stream *stream, u32 cpu);
+bool stream__selects_type(const struct stream *stream, const struct event_type *type);
+/* Whether a selection of tasks lets all samples of the type pass, as they are about no task. */
+bool stream__ignores_tasks_for(const struct stream *stream, const struct event_type *type);
+
+/* Up to date with the events delivered so far. */
+struct symbols *stream__symbols(struct stream *stream);

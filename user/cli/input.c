@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/input.h"
+
+#include "stream/saved.h"
+#include "stream/symbols.h"
+
+#define ONE(name, letter, target, help, value)                                 \
+	{                                                                      \
+		name, letter, 0, G_OPTION_ARG_FILENAME, &(target), help, value \
+	}
+#define MANY(name, letter, target, help, value)                                      \
+	{                                                                            \
+		name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(target), help, value \
+	}
+
+struct input input;
+
+const GOptionEntry input_options[] = {
+	ONE("input", 'i', input.path, "Read a perf.data (- for stdin), not the pinned trace",
+	    "FILE"),
+	ONE("last", 0, input.selection.last, "Only this long before the trace's end", "DURATION"),
+	ONE("since", 0, input.selection.since,
+	    "From 14:03:07.25, '2027-01-02 14:03', '10m ago' or seconds on the trace's clock",
+	    "TIME"),
+	ONE("until", 0, input.selection.until, "Up to this time", "TIME"),
+	ONE("around", 0, input.selection.around, "Near the trigger, or the mark with this text",
+	    "trigger|MARK"),
+	ONE("within", 0, input.selection.within, "How near, on each side (default: 1s)",
+	    "DURATION"),
+	MANY("event", 'e', input.selection.events, "Only these groups, events or globs", "SPEC"),
+	MANY("pid", 0, input.selection.pids,
+	     "Only these processes with their later children, or threads", "PID,..."),
+	MANY("comm", 0, input.selection.comms, "Only tasks with these names or globs", "NAME,..."),
+	MANY("cgroup", 0, input.selection.cgroups, "Only tasks in this cgroup or below it", "PATH"),
+	MANY("cpu", 0, input.selection.cpus, "Only these CPUs, as in 0,4-7", "LIST"),
+	ONE("filter", 0, input.selection.filter, "Only events whose fields pass, in perf's syntax",
+	    "EXPR"),
+	ONE("symfs", 0, input.symfs, "Look for programs and libraries under this directory", "DIR"),
+	{ 0 },
+};
+
+/* Once, although `top` and --follow open many streams. */
+static void tell_machine_wide_types(const struct stream *stream)
+{
+	const char *example = NULL;
+	static bool has_told;
+
+	for_each_item(struct event_type, type, stream__info(stream)->types)
+		if (!example && type->counts.held && stream__ignores_tasks_for(stream, type))
+			example = type->name;
+	if (example && !has_told)
+		tell("events about no task, such as %s, stay machine-wide; leave them out with -e",
+		     example);
+	has_told |= example != NULL;
+}
+
+int input_select(struct source *source, enum stream_mode mode, struct stream **ret)
+{
+	int err = stream__new(source, &input.selection, mode, ret);
+
+	if (err)
+		return err;
+	symbols__set_symfs(stream__symbols(*ret), input.symfs);
+	tell_machine_wide_types(*ret);
+	return 0;
+}
+
+int input_open(const struct arguments *arguments, enum stream_mode mode, struct stream **ret)
+{
+	struct source *source;
+	int err;
+
+	if (!input.path)
+		return fail_usage("there is no trace '%s' to read; name a file with -i",
+				  arguments->name);
+	err = saved_source__open(input.path, &source);
+	return err ?: input_select(source, mode, ret);
+}

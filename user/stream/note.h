@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Marks and triggers as samples of two tracepoints of our own. */
+#pragma once
+
+#include "stream/info.h"
+
+/* Longer texts are cut in the sample. */
+#define NOTE_TEXT_MAX 4095
+#define NOTE_RECORD_MAX (64 + NOTE_TEXT_MAX + 1)
+
+struct note_sample {
+	struct event event;
+	u8 raw[NOTE_RECORD_MAX];
+};
+
+/* Adds a type, with its counts, for each kind of note in info->notes. Call it once. */
+int trace_info__add_note_types(struct trace_info *info);
+
+/* The event, which is on CPU 0, points into `sample` and `note`. */
+const struct event *note_sample__fill(struct note_sample *sample, const struct trace_info *info,
+				      const struct note *note);
