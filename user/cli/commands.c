@@ -2,7 +2,7 @@
 #include "cli/command.h"
 
 /* Each is defined in the file of its name. */
-#define COMMANDS(X) X(list) /* end */
+#define COMMANDS(X) X(list) X(show) /* end */
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,
