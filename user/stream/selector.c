@@ -3,6 +3,7 @@
 
 #include <event-parse.h>
 
+#include "base/lists.h"
 #include "catalog/filter.h"
 #include "catalog/spec.h"
 
@@ -46,36 +47,14 @@ static int compile_filters(struct selector *selector, const char *text,
 	return err;
 }
 
-static int select_cpu_range(struct selector *selector, const char *text)
-{
-	g_auto(GStrv) ends = g_strsplit(text, "-", 2);
-	guint64 first, last;
-
-	if (!ends[0] ||
-	    !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, G_MAXINT, &first, NULL) ||
-	    !g_ascii_string_to_unsigned(g_strstrip(ends[1] ?: ends[0]), 10, first, G_MAXINT, &last,
-					NULL))
-		return fail_usage("'%s' is not a CPU or a range; write it like 0,4-7", text);
-	if (last >= selector->cpu_count)
-		return fail_usage("the traced machine has no CPU %lu; its last is %u", last,
-				  selector->cpu_count - 1);
-	memset(selector->cpus + first, true, last - first + 1);
-	return 0;
-}
-
 static int select_cpus(struct selector *selector, char **values, const struct trace_info *info)
 {
-	g_auto(GStrv) ranges = split_option(values);
-	int err = 0;
-
 	if (info->lacks_cpus)
 		return fail(ENOENT,
 			    "this trace has no CPU numbers (perf record needs --sample-cpu)");
 	selector->cpu_count = info->possible_cpus;
 	selector->cpus = g_new0(bool, selector->cpu_count);
-	for (char **range = ranges; !err && *range; range++)
-		err = select_cpu_range(selector, *range);
-	return err;
+	return parse_cpus(values, selector->cpu_count, selector->cpus);
 }
 
 static void find_subject(struct type_rule *rule, const struct event_type *type)

@@ -3,7 +3,8 @@
 
 #include <fnmatch.h>
 
-#include "stream/tasks.h"
+#include "base/lists.h"
+#include "base/namespace.h"
 
 #define CGROUP_MOUNT "/sys/fs/cgroup"
 
@@ -15,13 +16,6 @@ struct task_set {
 	GHashTable *cgroups; /* u64 *id, borrowed from the trace's info */
 };
 
-char **split_option(char **values)
-{
-	g_autofree char *joined = g_strjoinv(",", values);
-
-	return *joined ? g_strsplit(joined, ",", -1) : g_strdupv(values);
-}
-
 static int select_ids(struct task_set *set, char **values)
 {
 	g_auto(GStrv) items = split_option(values);
@@ -29,11 +23,11 @@ static int select_ids(struct task_set *set, char **values)
 	set->ids = g_hash_table_new(NULL, NULL);
 	set->children = g_hash_table_new(NULL, NULL);
 	for (char **item = items; *item; item++) {
-		guint64 id;
+		s32 id;
+		int err = parse_pid(*item, &id);
 
-		if (!g_ascii_string_to_unsigned(g_strstrip(*item), 10, 0, TID_LIMIT, &id, NULL))
-			return fail_usage("'%s' is not a process id; to select by name use --comm",
-					  *item);
+		if (err)
+			return err;
 		g_hash_table_add(set->ids, GINT_TO_POINTER(id));
 	}
 	return 0;
@@ -73,6 +67,9 @@ int task_set__new(const struct selection *selection, const struct trace_info *in
 	OWNED(task_set) struct task_set *set = g_new0(struct task_set, 1);
 	int err = selection->pids ? select_ids(set, selection->pids) : 0;
 
+	if (!err && set->ids && info->is_live && !in_initial_pid_namespace())
+		return fail_usage("the trace has the host's ids, not those of this PID namespace; "
+				  "select with --comm, or with --pid on a drained file");
 	if (selection->comms)
 		set->comms = split_option(selection->comms);
 	if (selection->cgroups)

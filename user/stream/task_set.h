@@ -15,6 +15,3 @@ DEFINE_OWNED(task_set)
 /* A selected process brings its later children along. */
 void task_set__follow_fork(struct task_set *set, const struct event *fork);
 bool task_set__has(const struct task_set *set, const struct task *task);
-
-/* The items of an option that may be repeated and may hold commas. */
-char **split_option(char **values);
