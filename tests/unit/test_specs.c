@@ -135,10 +135,8 @@ static void a_trace_is_matched_without_the_kernel(void **state)
 
 static void built_in_groups_are_described_and_use_no_globs(void **state)
 {
-	assert_true(groups_all()->len >= 16);
-	for_each_item(struct group, group, groups_all()) {
-		if (!group->is_built_in)
-			continue;
+	assert_true(groups_built_in()->len >= 16);
+	for_each_item(struct group, group, groups_built_in()) {
 		assert_null(group->error);
 		assert_non_null(group->description);
 		for_each_item(struct group_block, block, group->blocks)

@@ -7,7 +7,8 @@
 #include "catalog/expression.h"
 #include "catalog/nearest.h"
 
-#define COMM_SIZE 16
+/* What the kernel keeps of a name; task_rename passes it uncut. */
+#define COMM_SIZE 15
 
 struct operand {
 	struct filter_test test; /* where the value is found */

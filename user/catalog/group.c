@@ -226,7 +226,25 @@ static int compare_groups(const void *a, const void *b)
 
 static void free_group(void *group)
 {
-	group__free(group);
+	if (!((struct group *)group)->is_built_in)
+		group__free(group);
+}
+
+const GPtrArray *groups_built_in(void)
+{
+	static GPtrArray *groups;
+
+	if (groups)
+		return groups;
+	groups = g_ptr_array_new();
+	for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
+		const char *text = built_in[i].text;
+		struct group *group = group__parse(built_in[i].path, text, strlen(text));
+
+		group->is_built_in = true;
+		g_ptr_array_add(groups, group);
+	}
+	return groups;
 }
 
 static GHashTable *groups_by_name(void)
@@ -236,13 +254,8 @@ static GHashTable *groups_by_name(void)
 	if (by_name)
 		return by_name;
 	by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_group);
-	for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
-		const char *text = built_in[i].text;
-		struct group *group = group__parse(built_in[i].path, text, strlen(text));
-
-		group->is_built_in = true;
-		g_hash_table_replace(by_name, group->name, group);
-	}
+	for_each_item(struct group, group, groups_built_in())
+		g_hash_table_insert(by_name, group->name, group);
 	read_folder("/etc", by_name);
 	read_folder(g_get_user_config_dir(), by_name);
 	return by_name;

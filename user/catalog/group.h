@@ -33,6 +33,8 @@ struct group *group__parse(const char *path, const char *text, size_t size);
 void group__free(struct group *group);
 DEFINE_OWNED(group)
 
+/* Also those that a user has replaced. */
+const GPtrArray *groups_built_in(void);
 /* Read once, and sorted by name. A user's group replaces a built-in one of its name. */
 const GPtrArray *groups_all(void);
 /* Takes "NAME" and "NAME-all", in lower case. NULL if there is none. */

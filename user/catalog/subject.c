@@ -27,19 +27,21 @@ static char **find_in_group(const struct group *group, const char *name)
 	return NULL;
 }
 
-/* Users' groups have the last word. */
+/* Built-in groups have the last word, since the fast path has their subjects compiled in. */
 static char **find_stated(const char *name)
 {
-	char **built_in = NULL;
+	char **by_user = NULL;
 
-	for_each_item(struct group, group, groups_all()) {
-		char **words = group->error ? NULL : find_in_group(group, name);
+	for_each_item(struct group, group, groups_built_in()) {
+		char **words = find_in_group(group, name);
 
-		if (words && !group->is_built_in)
+		if (words)
 			return words;
-		built_in = built_in ?: words;
 	}
-	return built_in;
+	for_each_item(struct group, group, groups_all())
+		if (!by_user && !group->is_built_in && !group->error)
+			by_user = find_in_group(group, name);
+	return by_user;
 }
 
 static void add_tid(struct subject *subject, struct tep_format_field *field)
@@ -54,8 +56,7 @@ static struct subject infer(const char *name, struct tep_event *format)
 	g_autofree char *system = g_strndup(name, strcspn(name, ":"));
 	struct subject subject = { .current = !g_strv_contains(machine_wide_systems, system) };
 
-	/* A syscall's arguments are ids of the caller's PID namespace. */
-	if (!subject.current || g_str_equal(system, "syscalls"))
+	if (!subject.current)
 		return subject;
 	for (struct tep_format_field *field = format->format.fields; field; field = field->next)
 		if (g_str_has_suffix(field->name, "pid") &&
@@ -69,7 +70,8 @@ struct subject subject_of(const char *name, struct tep_event *format)
 	struct subject subject = { 0 };
 	char **words;
 
-	if (!format)
+	/* Ids among a syscall's arguments are those of the caller's PID namespace. */
+	if (!format || g_str_has_prefix(name, "syscalls:"))
 		return (struct subject){ .current = true };
 	/* Marks and triggers belong to the whole timeline. */
 	if (g_str_has_prefix(name, "bpfpersist:"))
