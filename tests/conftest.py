@@ -5,6 +5,7 @@ import pytest
 
 from harness.disk import make_disk
 from harness.host import host
+from harness.numbered import Numbered
 from harness.perf import Perf
 from harness.tracer import tracer
 from vm.guest import guest
@@ -76,3 +77,8 @@ def perf(machine):
 @pytest.fixture
 def disk(machine):
     return make_disk(machine)
+
+
+@pytest.fixture
+def numbered(bpfpersist):
+    return Numbered(bpfpersist)

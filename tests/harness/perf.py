@@ -21,7 +21,7 @@ class Frame:
     file: str
 
 
-@dataclass
+@dataclass(unsafe_hash=True)
 class Sample:
     """Two samples are equal if all but their times and stacks are."""
 

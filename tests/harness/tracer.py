@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import json
+import re
 from contextlib import contextmanager
 from typing import Any, Iterator
 
@@ -40,6 +41,11 @@ class Tracer:
         """Unless told a size, gives a new trace a small one."""
         sized = "--size" in args or self.machine.exists(f"{TRACES}/{self.name or 'default'}")
         return self("attach", *([] if sized else ["--size", "32M"]), *args)
+
+    def minimum_size(self) -> int:
+        """The smallest --size in bytes, which grows with the machine's CPUs."""
+        message = self.named("tiny").fails("attach", "--size", "1", "sched", status=2)
+        return int(re.findall(r"minimum is (\d+)K", message)[0]) * 1024
 
     def status(self) -> Any:
         return self("status", "--json").json()

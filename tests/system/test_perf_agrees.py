@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: GPL-2.0
+"""perf is the judge: it records the same events as we do, and its tools read our files."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import datetime, timezone
+from types import SimpleNamespace
+
+import pytest
+
+from harness.disk import make_disk
+from harness.numbered import PATH_OPTIONS
+from harness.perf import Perf, parse_script
+from harness.tracer import tracer
+
+HOT = [
+    *(f"sched:sched_{name}" for name in "switch waking wakeup wakeup_new stat_runtime".split()),
+    *(f"raw_syscalls:sys_{name}" for name in ("enter", "exit")),
+    *(f"block:block_rq_{name}" for name in ("insert", "issue", "complete")),
+]
+EVENTS = [
+    *HOT,
+    "sched:sched_migrate_task",
+    *(f"sched:sched_process_{name}" for name in ("fork", "exec", "exit")),
+    "ext4:ext4_sync_file_enter",
+]
+
+
+@pytest.fixture(scope="module", params=PATH_OPTIONS)
+def recording(request, shared_machine):
+    """One run of a workload, in our perf.data and in perf's own."""
+    with shared_machine.workspace() as machine:
+        perf, disk = Perf(machine), make_disk(machine)
+        with tracer(machine) as bpfpersist:
+            bpfpersist.attach(*EVENTS, *PATH_OPTIONS[request.param])
+            assert {bpfpersist.counts(event)["path"] for event in HOT} == {request.param}
+            with perf.record("-e", ",".join(EVENTS)) as theirs:
+                began = int(machine.run(["date", "+%s"]).stdout)
+                tids = machine.run(["mixed", f"{disk.path}/file"]).stdout.split()
+                ended = int(machine.run(["date", "+%s"]).stdout)
+            bpfpersist("stop")
+            machine.run("bpfpersist drain --keep | cat > piped")
+            ours = bpfpersist.drain()
+        yield SimpleNamespace(
+            ours=ours,
+            theirs=theirs,
+            piped=machine.path("piped"),
+            tids={int(tid) for tid in tids},
+            device=f"{disk.major},{disk.minor} ",
+            seconds=range(began, ended + 1),
+        )
+
+
+def of_the_workload(recording, samples):
+    """Its own events, those about it, and those of its disk while it ran."""
+    own = [sample.time_ns for sample in samples if sample.tid in recording.tids]
+    for sample in samples:
+        mentioned = {int(tid) for tid in re.findall(r"pid=(\d+)", sample.text)}
+        on_disk = sample.text.startswith(recording.device) and own[0] <= sample.time_ns <= own[-1]
+        if sample.tid in recording.tids:
+            yield sample
+        elif on_disk or mentioned & recording.tids:
+            # perf names a kworker after its job of the moment, which /proc appends.
+            yield replace(sample, comm="")
+
+
+def test_we_record_what_perf_records(recording, perf):
+    ours, theirs = perf.script(recording.ours), perf.script(recording.theirs)
+    assert not [sample for sample in of_the_workload(recording, ours) if sample.tid == -1]
+
+    # perf loses the ids, and so the name, of a task in its last moments.
+    def without_task(sample):
+        return replace(sample, comm="", pid=-1, tid=-1)
+
+    nameless = {without_task(sample) for sample in theirs if sample.tid == -1}
+
+    def comparable(samples):
+        levelled = [without_task(s) if without_task(s) in nameless else s for s in samples]
+        return Counter(of_the_workload(recording, levelled))
+
+    ours, theirs = comparable(ours), comparable(theirs)
+    assert {sample.event for sample in theirs} >= set(EVENTS) - {"block:block_rq_insert"}
+    assert not theirs - ours and not ours - theirs, "\n".join(
+        [*(f"only perf: {s}" for s in theirs - ours), *(f"only ours: {s}" for s in ours - theirs)]
+    )
+
+
+def test_each_task_has_its_events_in_perfs_order(recording, perf):
+    def calls(path):
+        samples = [s for s in perf.script(path) if s.event.startswith("raw_syscalls:")]
+        return {tid: [s for s in samples if s.tid == tid] for tid in recording.tids}
+
+    assert calls(recording.ours) == calls(recording.theirs)
+
+
+def test_perf_script_reads_the_same_from_a_pipe(recording, machine, perf):
+    fields = "comm,pid,tid,cpu,time,event,trace"
+    piped = machine.run(f"cat {recording.piped} | perf script --ns -F {fields} -i -").stdout
+    assert [(s, s.time_ns) for s in parse_script(piped)] == [
+        (s, s.time_ns) for s in perf.script(recording.ours)
+    ]
+
+
+def test_perf_script_tells_the_time_of_day(recording, perf):
+    lines = perf("script", "-F", "+tod", "--comms", "mixed", "-i", recording.ours).stdout
+    times = re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", lines)
+    assert len(times) == len(lines.splitlines()) > 0
+    for text in set(times):
+        when = datetime.fromisoformat(text).replace(tzinfo=timezone.utc)
+        assert int(when.timestamp()) in recording.seconds
+
+
+def outputs(perf, recording, *command):
+    """Of that command on both files. It must not complain about ours more than about perf's."""
+    ours, theirs = (perf(*command, "-i", path) for path in (recording.ours, recording.theirs))
+    assert not ours.stderr or theirs.stderr, ours
+    return ours.stdout, theirs.stdout
+
+
+def test_perf_report_counts_the_same(recording, perf):
+    ours, theirs = (
+        re.findall(r"^ +[\d.]+% +(\d+) +true *$", text, re.MULTILINE)
+        for text in outputs(perf, recording, "report", "--stdio", "-n", "--sort", "comm")
+    )
+    assert sorted(ours) == sorted(theirs) != []
+
+
+def test_perf_sched_latency_counts_the_same_switches(recording, perf):
+    ours, theirs = (
+        re.findall(r"(fifteen letters:\d+) +\|[^|]+\| +(\d+) \|", text)
+        for text in outputs(perf, recording, "sched", "latency")
+    )
+    assert ours == theirs != []
+
+
+def test_perf_sched_timehist_shows_the_same_runs(recording, perf):
+    ours, theirs = (
+        re.findall(r"(\[\d{4}\]) +(mixed\[\d+\])", text)
+        for text in outputs(perf, recording, "sched", "timehist")
+    )
+    assert ours == theirs != []
+
+
+def test_perf_trace_shows_the_same_calls(recording, perf):
+    ours, theirs = (
+        re.findall(r"mixed/\d+ +((?:pwrite64|fsync)\(.*)", result.stderr + result.stdout)
+        for result in (perf("trace", "-i", path) for path in (recording.ours, recording.theirs))
+    )
+    assert ours == theirs != []

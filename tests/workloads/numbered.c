@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * numbered NAME THREADS COUNT [PAUSE_US]: each pinned thread makes COUNT system calls under the
+ * task name NAME, or with a COUNT of 0 goes on until the input ends. Every one of them carries its
+ * number, in three forms so that a torn record shows. Prints each thread's id and count.
+ */
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "workload.h"
+
+#define CALLS_PER_PAUSE 50
+#define MAX_THREADS 64
+
+struct worker {
+	pthread_t thread;
+	pid_t tid;
+	int cpu;
+	unsigned long made;
+};
+
+static const char *name;
+static unsigned long count;
+static struct timespec pause_time;
+static atomic_bool input_ended;
+
+static void call(struct worker *worker, long id, long first, long second)
+{
+	unsigned long number = worker->made++;
+
+	syscall(id, first, second, 0, number, ~number, number * 0x9e3779b97f4a7c15);
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+
+	worker->tid = gettid();
+	pin_to_cpu(worker->cpu);
+	prctl(PR_SET_NAME, name);
+	while (count ? worker->made + 1 < count : !input_ended) {
+		if (pause_time.tv_nsec && worker->made % CALLS_PER_PAUSE == 0)
+			call(worker, SYS_nanosleep, (long)&pause_time, 0);
+		else
+			call(worker, SYS_getppid, 0, 0);
+	}
+	/* The call that gives the name up is entered under it, so it is the last that counts. */
+	call(worker, SYS_prctl, PR_SET_NAME, (long)"numbered");
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	static struct worker workers[MAX_THREADS];
+	int threads;
+
+	must(argc > 3);
+	name = argv[1];
+	threads = atoi(argv[2]);
+	count = atol(argv[3]);
+	pause_time.tv_nsec = argc > 4 ? atol(argv[4]) * 1000 : 0;
+	must(threads <= MAX_THREADS);
+	for (int i = 0; i < threads; i++) {
+		workers[i].cpu = nth_cpu(i);
+		must(!pthread_create(&workers[i].thread, NULL, work, &workers[i]));
+	}
+	while (!count && getchar() != EOF)
+		;
+	input_ended = true;
+	for (int i = 0; i < threads; i++) {
+		pthread_join(workers[i].thread, NULL);
+		printf("%d %lu\n", workers[i].tid, workers[i].made);
+	}
+	return 0;
+}
