@@ -12,7 +12,7 @@ from .tracer import Tracer
 
 EVENT = "raw_syscalls:sys_enter"
 # Any filter moves an event off the fast path.
-PATH_OPTIONS = {"fast": [], "generic": ["--filter", "common_pid >= 0"]}
+PATH_OPTIONS: dict[str, list[str]] = {"fast": [], "generic": ["--filter", "common_pid >= 0"]}
 MODE_OPTIONS = {
     "overwrite": [],
     "stop": ["--when-full", "stop"],
