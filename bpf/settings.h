@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Constants that user space sets before loading, so that the verifier drops unused paths. */
+#pragma once
+
+#include "bpf/layout.h"
+#include "bpf/record.h"
+
+/* An event with a program to itself gets the kernel's count of skipped runs to itself. */
+#define GENERIC_PROGRAMS 32
+
+struct settings {
+	struct geometry geometry;
+	/* The event type that each fast-path program records. */
+	__u32 type_of_kind[RECORD_KINDS];
+	/* On x86, from this CPU's run queue to its preempt count. */
+	__s64 preempt_count_offset;
+	__u32 hardirq_shift;
+	__u32 can_disable_preemption;
+	/* Fields that only some kernels have. */
+	__u32 reports_vruntime;
+	__u32 reports_ioprio;
+};
