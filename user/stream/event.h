@@ -4,34 +4,10 @@
 
 #include <linux/perf_event.h>
 
-#include "base/base.h"
+#include "base/counts.h"
+#include "base/task.h"
 
 struct tep_event;
-
-#define TASK_COMM_LEN 16
-
-/* Bits of common_flags, byte 2 of a tracepoint's record. */
-#define CONTEXT_HARDIRQ 0x08
-#define CONTEXT_SOFTIRQ 0x10
-#define CONTEXT_NMI 0x40
-
-/* A thread as it was at one moment. Ids are those of the initial PID namespace. */
-struct task {
-	s32 pid;
-	s32 tid;
-	char comm[TASK_COMM_LEN]; /* padded with NULs, and always terminated */
-	u64 cgroup;		  /* cgroup v2 id, or 0 if unknown */
-};
-
-/* fired = held + overwritten + dropped */
-struct event_counts {
-	u64 fired;
-	u64 held;
-	u64 overwritten;
-	u64 dropped;
-	u64 lost;    /* the overwritten and dropped events that no drain wrote */
-	s64 skipped; /* runs that the kernel refused, or -1 where it does not count them */
-};
 
 struct event_type {
 	u32 index;		  /* position in trace_info.types */

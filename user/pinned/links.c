@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pinned/links.h"
+
+#include <bpf/bpf.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+
+#include "bpf/record.h"
+
+struct pin_name event_pin(const struct manifest_event *event, const char *role)
+{
+	struct pin_name name;
+
+	snprintf(name.text, sizeof(name.text), "e%u_%s", event->type, role);
+	return name;
+}
+
+/* Gives the role, or NULL if the pin is not an event's. */
+static const char *parse_event_pin(const char *pin, u64 *ret_type)
+{
+	char *end;
+
+	if (pin[0] != 'e' || !g_ascii_isdigit(pin[1]))
+		return NULL;
+	*ret_type = g_ascii_strtoull(pin + 1, &end, 10);
+	return *end == '_' ? end + 1 : NULL;
+}
+
+int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd)
+{
+	OWNED(fd) int link = bpf_raw_tracepoint_open(NULL, program_fd);
+
+	if (link < 0)
+		return fail_errno("cannot link a program to its tracepoint");
+	return pins__add(pins, pin, link);
+}
+
+static int pin_classic_link(const struct trace *trace, const struct manifest_event *event,
+			    int program_fd)
+{
+	/* The program runs on every CPU, even though the event is on one and stays disabled. */
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.size = PERF_ATTR_SIZE_VER5,
+		.config = event->attr.config,
+		.disabled = 1,
+	};
+	u8 epoch = ++trace->control->events[event->type].epoch;
+	LIBBPF_OPTS(bpf_link_create_opts, options,
+		    .perf_event.bpf_cookie = EVENT_COOKIE(event->type, epoch));
+	OWNED(fd)
+	int perf_event = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1,
+				      PERF_FLAG_FD_CLOEXEC);
+	OWNED(fd) int link = -1;
+
+	if (perf_event < 0)
+		return fail_errno("cannot open %s", event->name);
+	link = bpf_link_create(program_fd, perf_event, BPF_PERF_EVENT, &options);
+	if (link == -E2BIG)
+		return fail(E2BIG, "%s already has as many BPF programs as the kernel allows",
+			    event->name);
+	if (link < 0)
+		return fail_errno("%s does not accept a tracepoint program", event->name);
+	return pins__add(trace->pins, event_pin(event, ROLE_CLASSIC_LINK).text, link);
+}
+
+int links_pin_program(const struct trace *trace, const struct manifest_event *event, int program_fd)
+{
+	int err = pins__add(trace->pins, event_pin(event, ROLE_PROGRAM).text, program_fd);
+
+	if (!err && event->kind == RECORD_GENERIC)
+		err = pin_classic_link(trace, event, program_fd);
+	return err;
+}
+
+static bool is_on_fast_path(const struct manifest_event *event)
+{
+	return event->attached && event->format && event->kind != RECORD_GENERIC;
+}
+
+static bool has_link(const struct trace *trace, const struct manifest_event *event)
+{
+	g_autofree char *path =
+		g_build_filename(trace->pins->path, event_pin(event, ROLE_LINK).text, NULL);
+
+	return !access(path, F_OK);
+}
+
+/* `sharer` is an event of the same kind that has its link, or NULL. */
+static int pin_fast_link(const struct trace *trace, const struct manifest_event *event,
+			 const struct manifest_event *sharer)
+{
+	struct pin_name source =
+		sharer ? event_pin(sharer, ROLE_LINK) : event_pin(event, ROLE_PROGRAM);
+	OWNED(fd) int fd = pins__get(trace->pins, source.text);
+
+	if (fd < 0)
+		return fd;
+	if (sharer)
+		return pins__add(trace->pins, event_pin(event, ROLE_LINK).text, fd);
+	return links_pin_tracing(trace->pins, event_pin(event, ROLE_LINK).text, fd);
+}
+
+int links_restore(const struct trace *trace)
+{
+	const struct manifest_event *linked[RECORD_KINDS] = { 0 };
+
+	for_each_item(struct manifest_event, event, trace->manifest->events)
+		if (is_on_fast_path(event) && has_link(trace, event))
+			linked[event->kind] = event;
+
+	for_each_item(struct manifest_event, event, trace->manifest->events) {
+		int err;
+
+		if (!is_on_fast_path(event) || has_link(trace, event))
+			continue;
+		err = pin_fast_link(trace, event, linked[event->kind]);
+		if (err)
+			return fail_within(err, "%s", event->name);
+		linked[event->kind] = event;
+	}
+	return 0;
+}
+
+int links_remove_pin(const struct pins *pins, const char *pin)
+{
+	u64 type;
+	const char *role = parse_event_pin(pin, &type);
+
+	/* A link that lingered would record each event a second time beside its successor. */
+	if (role && g_str_has_prefix(role, ROLE_LINK))
+		return pins__release(pins, pin);
+	return pins__unlink(pins, pin);
+}
+
+static bool is_wanted(const struct trace *trace, const char *pin)
+{
+	const GPtrArray *events = trace->manifest->events;
+	u64 type;
+	const char *role = parse_event_pin(pin, &type);
+
+	if (!role)
+		return true;
+	if (type >= events->len || !((struct manifest_event *)events->pdata[type])->attached)
+		return false;
+	return !g_str_has_prefix(role, ROLE_LINK) || !trace__is_paused(trace);
+}
+
+int links_sweep(const struct trace *trace)
+{
+	g_auto(GStrv) names = pins__list(trace->pins);
+	int err = 0;
+
+	for (char **name = names; *name && !err; name++)
+		if (!is_wanted(trace, *name))
+			err = links_remove_pin(trace->pins, *name);
+	return err;
+}
+
+static int examine_program(const struct trace *trace, const struct manifest_event *event,
+			   u32 *ret_id, s64 *ret_misses)
+{
+	OWNED(fd) int fd = pins__get(trace->pins, event_pin(event, ROLE_PROGRAM).text);
+	struct bpf_prog_info info = { 0 };
+	u32 size = sizeof(info);
+
+	if (fd < 0)
+		return fd;
+	if (bpf_obj_get_info_by_fd(fd, &info, &size))
+		return fail_errno("cannot examine the program of %s", event->name);
+	*ret_id = info.id;
+	*ret_misses = (s64)info.recursion_misses;
+	return 0;
+}
+
+static bool kernel_counts_skips(const struct manifest *manifest, const struct manifest_event *event)
+{
+	return event->format &&
+	       (event->kind != RECORD_GENERIC || manifest->dialect.counts_classic_skips);
+}
+
+int links_count_skipped(const struct trace *trace, s64 **ret)
+{
+	const struct manifest *manifest = trace->manifest;
+	g_autoptr(GHashTable) first_user = g_hash_table_new(NULL, NULL);
+	g_autofree s64 *skipped = g_new0(s64, manifest->events->len + 1);
+
+	for_each_item(struct manifest_event, event, manifest->events) {
+		s64 *count = &skipped[event->type], *shared, misses;
+		u32 id;
+		int err;
+
+		*count = kernel_counts_skips(manifest, event) ? event->skipped_earlier : -1;
+		if (!event->attached || *count < 0)
+			continue;
+		err = examine_program(trace, event, &id, &misses);
+		if (err)
+			return err;
+		*count += misses;
+		/* The kernel counts per program, so events that share one cannot split its count.
+		 */
+		shared = g_hash_table_lookup(first_user, GUINT_TO_POINTER(id));
+		if (!shared)
+			g_hash_table_insert(first_user, GUINT_TO_POINTER(id), count);
+		else if (misses)
+			*count = *shared = -1;
+	}
+	*ret = g_steal_pointer(&skipped);
+	return 0;
+}

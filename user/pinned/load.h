@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Loads some of the built-in programs, bound to a trace's pinned maps. */
+#pragma once
+
+#include "bpf/settings.h"
+#include "pinned/trace.h"
+
+struct loader;
+
+int loader__new(const struct trace *trace, struct loader **ret);
+void loader__free(struct loader *loader);
+DEFINE_OWNED(loader)
+
+/* Both are for before loader__load(). */
+struct settings *loader__settings(struct loader *loader);
+void loader__want(struct loader *loader, const char *program);
+
+/* Each map of the object is the pin of its name. One that is not pinned must be unused. */
+int loader__load(struct loader *loader);
+/* The loader keeps the descriptor. */
+int loader__program_fd(const struct loader *loader, const char *program);

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "pinned/manifest.h"
+
+#include "bpf/layout.h"
+#include "bpf/record.h"
+
+static const struct member event_members[] = {
+	NUMBER_MEMBER(struct manifest_event, type),
+	STRING_MEMBER(struct manifest_event, name),
+	STRING_MEMBER(struct manifest_event, format),
+	STRING_MEMBER(struct manifest_event, filter),
+	NUMBER_MEMBER(struct manifest_event, stacks),
+	BYTES_MEMBER(struct manifest_event, attr),
+	NUMBER_MEMBER(struct manifest_event, kind),
+	NUMBER_MEMBER(struct manifest_event, fast_kind),
+	NUMBER_MEMBER(struct manifest_event, syscall),
+	NUMBER_MEMBER(struct manifest_event, attached),
+	NUMBER_MEMBER(struct manifest_event, skipped_earlier),
+	{ 0 },
+};
+
+const struct schema manifest_event_schema = { sizeof(struct manifest_event), event_members };
+
+static const struct member manifest_members[] = {
+	NUMBER_MEMBER(struct manifest, size),
+	NUMBER_MEMBER(struct manifest, tracking_size),
+	NUMBER_MEMBER(struct manifest, created),
+	NUMBER_MEMBER(struct manifest, wall_offset),
+	STRING_MEMBER(struct manifest, user),
+	STRING_MEMBER(struct manifest, memory_cgroup),
+	STRING_MEMBER(struct manifest, header_page),
+	STRING_MEMBER(struct manifest, printk_formats),
+	BYTES_MEMBER(struct manifest, dialect),
+	LIST_MEMBER(struct manifest, events, &manifest_event_schema),
+	{ 0 },
+};
+
+const struct schema manifest_schema = { sizeof(struct manifest), manifest_members };
+
+void manifest__free(struct manifest *manifest)
+{
+	document_free(&manifest_schema, manifest);
+}
+
+int manifest__check(const struct manifest *manifest)
+{
+	u32 type = 0;
+
+	if (manifest->events->len > MAX_EVENTS || !manifest->user || !manifest->memory_cgroup ||
+	    !manifest->header_page || !manifest->printk_formats)
+		return fail(EBADMSG, "its manifest is damaged");
+	for_each_item(struct manifest_event, event, manifest->events)
+		if (event->type != type++ || !event->name || event->kind >= RECORD_KINDS ||
+		    event->fast_kind >= RECORD_KINDS || event->syscall >= SYSCALL_SLOTS ||
+		    (!event->format && event->attr.type == PERF_TYPE_TRACEPOINT))
+			return fail(EBADMSG, "event %u of its manifest is damaged", type - 1);
+	return 0;
+}
+
+struct manifest_event *manifest__find(const struct manifest *manifest, const char *name)
+{
+	for (u32 type = manifest->events->len; type--;) {
+		struct manifest_event *event = manifest->events->pdata[type];
+
+		if (!strcmp(event->name, name))
+			return event;
+	}
+	return NULL;
+}
+
+const char *manifest_event__path(const struct manifest_event *event)
+{
+	if (!event->format)
+		return "sampled";
+	return event->kind == RECORD_GENERIC ? "generic" : "fast";
+}

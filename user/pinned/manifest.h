@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a trace says of itself, so that a later process needs only its name. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "pinned/document.h"
+
+/* What the expanders need to know of the kernel that recorded. Numbers are those of its enums. */
+struct dialect {
+	u8 preflush_bit, fua_bit, readahead_bit, sync_bit, meta_bit, atomic_bit;
+	u8 zone_append, zone_open, zone_close, zone_finish, zone_reset, zone_reset_all;
+	u8 has_zone_resource_status;
+	u8 counts_classic_skips;
+	u8 reserved[18];
+};
+
+/* An event keeps its place when it is detached, since its records stay readable. */
+struct manifest_event {
+	u32 type; /* its position in the manifest */
+	char *name;
+	char *format; /* as tracefs had it at attach; NULL for a sampled event */
+	char *filter;
+	bool stacks;
+	struct perf_event_attr attr;
+	u32 kind;      /* enum record_kind: how it is recorded now */
+	u32 fast_kind; /* of any fast-path records that it has had, or 0 */
+	u32 syscall;   /* the number of a syscalls:* event with a fast_kind */
+	bool attached;
+	s64 skipped_earlier; /* by programs that have been detached; -1 if unknown */
+};
+
+struct manifest {
+	u64 size;
+	u64 tracking_size;
+	u64 created;	 /* on the trace's clock, CLOCK_BOOTTIME */
+	s64 wall_offset; /* from that clock to the wall clock, at that time */
+	char *user;
+	char *memory_cgroup; /* that the maps are charged to */
+	char *header_page;
+	char *printk_formats;
+	struct dialect dialect;
+	GPtrArray *events; /* of struct manifest_event */
+};
+
+extern const struct schema manifest_schema;
+extern const struct schema manifest_event_schema;
+
+void manifest__free(struct manifest *manifest);
+DEFINE_OWNED(manifest)
+
+int manifest__check(const struct manifest *manifest);
+/* The latest event of that name, or NULL. */
+struct manifest_event *manifest__find(const struct manifest *manifest, const char *name);
+/* "fast", "generic" or "sampled". */
+const char *manifest_event__path(const struct manifest_event *event);
