@@ -115,3 +115,16 @@ void commands_print_help(void)
 	puts("\nExample:\n  bpfpersist attach io\n  bpfpersist drain > perf.data\n\n"
 	     "'bpfpersist COMMAND --help' describes a command.");
 }
+
+int option_choice(const GOptionEntry *options, const char *name, const char *value)
+{
+	g_auto(GStrv) choices = NULL;
+
+	while (strcmp(options->long_name, name) != 0)
+		options++;
+	choices = g_strsplit(options->arg_description, "|", 0);
+	for (int i = 0; choices[i]; i++)
+		if (!g_ascii_strcasecmp(choices[i], value))
+			return i;
+	return fail_usage("--%s takes %s, not '%s'", name, options->arg_description, value);
+}

@@ -39,3 +39,9 @@ void commands_print_help(void);
 
 /* One line on stderr, safe for a terminal. */
 void tell(const char *format, ...) PRINTF_LIKE(1);
+
+/*
+ * The position of `value` among the words of that option's argument, such as "text|json", or a
+ * usage error.
+ */
+int option_choice(const GOptionEntry *options, const char *name, const char *value);

@@ -2,7 +2,19 @@
 #include "cli/command.h"
 
 /* Each is defined in the file of its name. */
-#define COMMANDS(X) X(list) X(show) /* end */
+/* clang-format off */
+#define COMMANDS(X) \
+	X(list) \
+	X(attach) \
+	X(status) \
+	X(stop) \
+	X(start) \
+	X(reset) \
+	X(mark) \
+	X(show) \
+	X(drain) \
+	X(detach)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;
 #define ADDRESS(name) &name##_command,

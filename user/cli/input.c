@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/input.h"
 
+#include "stream/live.h"
 #include "stream/saved.h"
 #include "stream/symbols.h"
 
@@ -65,14 +66,20 @@ int input_select(struct source *source, enum stream_mode mode, struct stream **r
 	return 0;
 }
 
+bool input_is_short(void)
+{
+	return input.selection.last || input.selection.since || input.selection.around;
+}
+
 int input_open(const struct arguments *arguments, enum stream_mode mode, struct stream **ret)
 {
 	struct source *source;
 	int err;
 
-	if (!input.path)
-		return fail_usage("there is no trace '%s' to read; name a file with -i",
-				  arguments->name);
-	err = saved_source__open(input.path, &source);
+	if (input.path)
+		err = saved_source__open(input.path, &source);
+	else
+		err = live_source__open(arguments->bpffs, arguments->name,
+					input_is_short() ? 0 : SNAPSHOT_EAGER, &source);
 	return err ?: input_select(source, mode, ret);
 }

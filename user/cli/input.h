@@ -18,3 +18,6 @@ extern const GOptionEntry input_options[];
 int input_open(const struct arguments *arguments, enum stream_mode mode, struct stream **ret);
 /* Narrows a source that the caller opened. Takes it over, also when it fails. */
 int input_select(struct source *source, enum stream_mode mode, struct stream **ret);
+
+/* Whether only a part of the time is selected, so that copying a whole buffer would be waste. */
+bool input_is_short(void);

@@ -51,6 +51,7 @@ struct trace_info {
 	GHashTable *devices; /* GUINT_TO_POINTER(dev_t) to name; see devices.h */
 	/* The events are those of the running kernel since its last boot. */
 	bool is_live;
+	s32 reader_pid; /* if live: this process, as the events name it */
 };
 
 struct trace_info *trace_info__new(void);

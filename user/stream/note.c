@@ -43,7 +43,7 @@ struct note_record {
 	char comm[TASK_COMM_LEN];
 };
 
-static int add_type(struct trace_info *info, bool is_trigger)
+static int add_type(struct trace_info *info, bool is_trigger, bool even_unused)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_TRACEPOINT,
@@ -56,7 +56,7 @@ static int add_type(struct trace_info *info, bool is_trigger)
 
 	for_each_item(struct note, note, info->notes)
 		count += note->is_trigger == is_trigger;
-	if (!count)
+	if (!count && !even_unused)
 		return 0;
 	err = trace_info__add_type(info, is_trigger ? TRIGGER_EVENT : MARK_EVENT,
 				   is_trigger ? trigger_format : mark_format, &attr, &type);
@@ -65,9 +65,9 @@ static int add_type(struct trace_info *info, bool is_trigger)
 	return err;
 }
 
-int trace_info__add_note_types(struct trace_info *info)
+int trace_info__add_note_types(struct trace_info *info, bool even_unused)
 {
-	return add_type(info, false) ?: add_type(info, true);
+	return add_type(info, false, even_unused) ?: add_type(info, true, even_unused);
 }
 
 const struct event *note_sample__fill(struct note_sample *sample, const struct trace_info *info,

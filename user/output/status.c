@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/status.h"
+
+#include "pinned/clock.h"
+
+#define NSEC_PER_HOUR (3600 * NSEC_PER_SEC)
+
+static void describe_buffer(struct status *status, const struct snapshot *snapshot)
+{
+	const struct trace *trace = status->trace;
+	const struct pool_geometry *pool = &trace->geometry.pools[POOL_EVENTS];
+	u32 ringbuf_size = trace->geometry.ringbuf_size;
+
+	status->state = trace__is_paused(trace) ? "stopped" : "recording";
+	status->kind = ringbuf_size ? "ringbuf" : "percpu";
+	status->when_full = pool->stops_when_full ? "stop" : "overwrite";
+	status->is_full = load_acquire(trace->control->full[POOL_EVENTS]);
+	status->size = ringbuf_size ?: trace->manifest->size;
+	status->capacity = ringbuf_size ?: (u64)pool->chunk_count * pool->chunk_size;
+	status->used = snapshot->census->used[POOL_EVENTS];
+	status->tracking_used = snapshot->census->used[POOL_TRACKING];
+}
+
+static void describe_time(struct status *status, const struct snapshot *snapshot)
+{
+	const struct census *census = snapshot->census;
+	u64 mark = ledger__mark(snapshot->ledger, &status->trace->geometry)->time;
+
+	status->first_time = census->first_time;
+	status->last_time = census->last_time;
+	status->complete_from = census->complete_from;
+	status->complete_until = census->complete_until;
+	status->drained_until = snapshot->ledger->drains ? mark : 0;
+	for (u32 type = 0; type < MAX_EVENTS; type++)
+		status->undrained +=
+			census->before[BOUND_CUT][type] - census->before[BOUND_MARK][type];
+	for_each_item(struct pinned_note, note, snapshot->notes->marks)
+		status->marks += note->time >= snapshot->since->time;
+	status->marks_overwritten = snapshot->notes->marks_overwritten;
+}
+
+/* Quiet time counts too, unless the buffer was not recording then, or no longer tells of it. */
+static void project(struct status *status, const struct snapshot *snapshot)
+{
+	const struct trace *trace = status->trace;
+	u64 from = MAX(snapshot->since->time, trace->manifest->created);
+	u64 until = trace__is_paused(trace) || status->is_full ? status->last_time : snapshot->cut;
+	double span;
+
+	if (status->total.overwritten)
+		from = status->complete_from;
+	if (!status->total.held || !status->used || until <= from)
+		return;
+	span = (double)(until - from);
+	status->events_per_second = (double)status->total.held * NSEC_PER_SEC / span;
+	status->lasts_ns = (u64)MIN(span * (double)status->capacity / (double)status->used, 0x1p62);
+	status->size_for_an_hour = round_up(
+		(u64)MIN((double)status->size * NSEC_PER_HOUR / (double)status->lasts_ns, 0x1p62) +
+			1,
+		MIB);
+}
+
+static int list_events(struct status *status, struct snapshot *snapshot)
+{
+	g_autofree u64 *bytes = g_new0(u64, TYPE_LIMIT);
+	int err = snapshot__sample_sizes(snapshot, bytes);
+	u64 total = 0;
+
+	for (u32 type = 0; type < MAX_EVENTS; type++)
+		total += bytes[type];
+	for_each_item(struct manifest_event, event, status->trace->manifest->events) {
+		struct event_status entry = {
+			.event = event,
+			.counts = snapshot__counts(snapshot, event->type),
+			.share = total ? (double)bytes[event->type] / (double)total : 0,
+		};
+
+		if (event->attached || entry.counts.fired)
+			g_array_append_val(status->events, entry);
+	}
+	return err;
+}
+
+int status__gather(struct trace *trace, struct status **ret)
+{
+	OWNED(status) struct status *status = g_new0(struct status, 1);
+	OWNED(snapshot) struct snapshot *snapshot = NULL;
+	int err;
+
+	status->trace = trace;
+	status->events = g_array_new(false, false, sizeof(struct event_status));
+	err = snapshot__take(trace, 0, NULL, &snapshot);
+	if (!err)
+		err = trace__wall_offset(trace, &status->wall_offset)
+			      ?: list_events(status, snapshot);
+	if (err)
+		return err;
+	status->total = snapshot__total_counts(snapshot);
+	status->tracking = snapshot__tracking_counts(snapshot);
+	describe_buffer(status, snapshot);
+	describe_time(status, snapshot);
+	project(status, snapshot);
+	*ret = g_steal_pointer(&status);
+	return 0;
+}
+
+void status__free(struct status *status)
+{
+	if (!status)
+		return;
+	g_array_unref(status->events);
+	trace__free(status->trace);
+	g_free(status);
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A trace's status for programs. Keys may be added, but never change. */
+#include <json.h>
+
+#include "base/text.h"
+#include "output/status.h"
+#include "stream/clock.h"
+
+static void add_number(json_object *object, const char *key, u64 number)
+{
+	json_object_object_add(object, key, json_object_new_uint64(number));
+}
+
+/* NULL adds null. */
+static void add_text(json_object *object, const char *key, const char *text)
+{
+	g_autofree char *printable = text ? text_printable(text) : NULL;
+
+	json_object_object_add(object, key, text ? json_object_new_string(printable) : NULL);
+}
+
+/* A time of 0 adds null. */
+static void add_time(json_object *object, const char *key, const struct status *status, u64 time)
+{
+	struct trace_info info = { .has_wall_clock = true, .wall_offset = status->wall_offset };
+	struct time_text text = format_utc(&info, time);
+
+	add_text(object, key, time ? text.text : NULL);
+}
+
+static json_object *add_object(json_object *parent, const char *key)
+{
+	json_object *object = json_object_new_object();
+
+	json_object_object_add(parent, key, object);
+	return object;
+}
+
+static void add_counts(json_object *object, const struct event_counts *counts)
+{
+	add_number(object, "fired", counts->fired);
+	add_number(object, "held", counts->held);
+	add_number(object, "overwritten", counts->overwritten);
+	add_number(object, "dropped", counts->dropped);
+	add_number(object, "lost", counts->lost);
+	json_object_object_add(object, "skipped",
+			       counts->skipped < 0 ? NULL : json_object_new_int64(counts->skipped));
+}
+
+static void add_buffers(json_object *root, const struct status *status)
+{
+	json_object *buffer = add_object(root, "buffer"), *tracking = add_object(root, "tracking");
+
+	add_text(buffer, "kind", status->kind);
+	add_text(buffer, "when_full", status->when_full);
+	add_number(buffer, "size", status->size);
+	add_number(buffer, "used", status->used);
+	json_object_object_add(buffer, "full", json_object_new_boolean(status->is_full));
+	add_number(buffer, "lasts_ns", status->lasts_ns);
+	add_number(buffer, "size_for_an_hour", status->size_for_an_hour);
+	add_text(buffer, "memory_cgroup", status->trace->manifest->memory_cgroup);
+	add_number(tracking, "size", status->trace->manifest->tracking_size);
+	add_number(tracking, "used", status->tracking_used);
+	add_counts(tracking, &status->tracking);
+}
+
+static void add_span(json_object *root, const struct status *status)
+{
+	json_object *span = add_object(root, "span");
+
+	add_time(span, "first", status, status->first_time);
+	add_time(span, "last", status, status->last_time);
+	add_number(span, "first_ns", status->first_time);
+	add_number(span, "last_ns", status->last_time);
+	add_number(span, "complete_from_ns", status->complete_from);
+	add_number(span, "complete_until_ns", status->complete_until);
+}
+
+static json_object *event_to_json(const struct event_status *entry)
+{
+	json_object *object = json_object_new_object();
+
+	add_text(object, "name", entry->event->name);
+	add_text(object, "path", manifest_event__path(entry->event));
+	json_object_object_add(object, "attached", json_object_new_boolean(entry->event->attached));
+	add_counts(object, &entry->counts);
+	json_object_object_add(object, "share_of_buffer", json_object_new_double(entry->share));
+	return object;
+}
+
+static json_object *status_to_json(const struct status *status)
+{
+	json_object *root = json_object_new_object(), *events = json_object_new_array();
+
+	add_text(root, "name", status->trace->pins->name);
+	add_text(root, "state", status->state);
+	add_text(root, "trigger", NULL);
+	add_text(root, "attached_by", status->trace->manifest->user);
+	add_time(root, "attached_at", status, status->trace->manifest->created);
+	add_time(root, "drained_until", status, status->drained_until);
+	add_number(root, "undrained", status->undrained);
+	add_number(root, "marks", status->marks);
+	add_number(root, "marks_overwritten", status->marks_overwritten);
+	json_object_object_add(root, "events_per_second",
+			       json_object_new_double(status->events_per_second));
+	add_buffers(root, status);
+	add_span(root, status);
+	add_counts(add_object(root, "total"), &status->total);
+	for (u32 i = 0; i < status->events->len; i++)
+		json_object_array_add(events, event_to_json(&g_array_index(
+						      status->events, struct event_status, i)));
+	json_object_object_add(root, "events", events);
+	return root;
+}
+
+static void write_and_put(json_object *root, FILE *out)
+{
+	fprintf(out, "%s\n",
+		json_object_to_json_string_ext(root, JSON_C_TO_STRING_PRETTY |
+							     JSON_C_TO_STRING_SPACED |
+							     JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(root);
+}
+
+void status__write_json(const struct status *status, FILE *out)
+{
+	write_and_put(status_to_json(status), out);
+}
+
+void statuses_write_json(GPtrArray *statuses, FILE *out)
+{
+	json_object *list = json_object_new_array();
+
+	for_each_item(struct status, status, statuses)
+		json_object_array_add(list, status_to_json(status));
+	write_and_put(list, out);
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A trace's status for people. */
+#include <libsmartcols.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "output/status.h"
+#include "stream/clock.h"
+
+#define BAR_WIDTH 24
+/* With more events than this, those that never fired are only counted. */
+#define MAX_IDLE_ROWS 40
+#define FIELD "%-10s"
+
+static struct time_text wall_time(const struct status *status, u64 time)
+{
+	struct trace_info info = { .has_wall_clock = true, .wall_offset = status->wall_offset };
+	struct time_text text = format_date_time(&info, time);
+
+	text.text[strcspn(text.text, ".")] = '\0';
+	return text;
+}
+
+static int percent_used(const struct status *status)
+{
+	return status->is_full ||
+			       (status->total.overwritten && !status->trace->geometry.ringbuf_size)
+		       ? 100
+		       : (int)(MIN(status->used, status->capacity) * 100 / status->capacity);
+}
+
+static void write_buffer(const struct status *status, FILE *out)
+{
+	char bar[BAR_WIDTH + 1] = "";
+
+	memset(bar, '.', BAR_WIDTH);
+	memset(bar, '#', round_up(percent_used(status) * BAR_WIDTH, 100) / 100);
+	fprintf(out, FIELD "[%s] %d%% of %s, %s, %s when full\n", "Buffer", bar,
+		percent_used(status), format_size(status->size).text, status->kind,
+		!strcmp(status->when_full, "stop") ? "stops" : "overwrites");
+}
+
+static void write_held(const struct status *status, FILE *out)
+{
+	if (!status->total.held) {
+		fprintf(out, FIELD "no events\n", "Holds");
+		return;
+	}
+	fprintf(out, FIELD "%s events over %s, from %s to %s\n", "Holds",
+		format_count(status->total.held).text,
+		format_duration(status->last_time - status->first_time).text,
+		wall_time(status, status->first_time).text,
+		wall_time(status, status->last_time).text);
+	if (status->complete_from > status->first_time ||
+	    status->complete_until < status->last_time)
+		fprintf(out, FIELD "on all CPUs for %s, from %s\n", "Complete",
+			format_duration(status->complete_until - status->complete_from).text,
+			wall_time(status, status->complete_from).text);
+	if (status->lasts_ns)
+		fprintf(out,
+			FIELD
+			"%s events/s, at which the buffer lasts %s; --size %s holds an hour\n",
+			"Rate", format_count((u64)ceil(status->events_per_second)).text,
+			format_duration(status->lasts_ns).text,
+			format_size(status->size_for_an_hour).text);
+}
+
+static void write_largest(const struct status *status, FILE *out)
+{
+	const struct event_status *largest = NULL;
+
+	for (u32 i = 0; i < status->events->len; i++) {
+		const struct event_status *entry =
+			&g_array_index(status->events, struct event_status, i);
+
+		if (entry->share > (largest ? largest->share : 0))
+			largest = entry;
+	}
+	if (largest && status->events->len > 1)
+		fprintf(out, FIELD "%s takes %.0f%% of the room\n", "Largest", largest->event->name,
+			largest->share * 100);
+}
+
+static void write_losses(const struct status *status, FILE *out)
+{
+	fprintf(out, FIELD "%s of %s events", "Lost", format_count(status->total.lost).text,
+		format_count(status->total.fired).text);
+	if (status->total.skipped > 0)
+		fprintf(out, "; the kernel skipped %s", format_count(status->total.skipped).text);
+	if (status->drained_until)
+		fprintf(out, "\n" FIELD "up to %s; %s events since\n", "Drained",
+			wall_time(status, status->drained_until).text,
+			format_count(status->undrained).text);
+	else
+		fprintf(out, "\n" FIELD "never\n", "Drained");
+}
+
+static void write_origin(const struct status *status, FILE *out)
+{
+	const struct manifest *manifest = status->trace->manifest;
+	g_autofree char *cgroup = text_printable(manifest->memory_cgroup);
+	g_autofree char *user = text_printable(manifest->user);
+
+	if (status->marks)
+		fprintf(out, FIELD "%u, and %s overwritten\n", "Marks", status->marks,
+			format_count(status->marks_overwritten).text);
+	fprintf(out, FIELD "%s of %s, %s records, %s lost\n", "Tracking",
+		format_size(status->tracking_used).text, format_size(manifest->tracking_size).text,
+		format_count(status->tracking.held).text, format_count(status->tracking.lost).text);
+	fprintf(out, FIELD "%s by %s; cgroup %s pays for the memory\n", "Attached",
+		wall_time(status, manifest->created).text, user, cgroup);
+}
+
+/* The first `text_columns` are aligned left. */
+static struct libscols_table *new_table(const char *const *titles, int text_columns, FILE *out)
+{
+	struct libscols_table *table = scols_new_table();
+
+	scols_table_set_stream(table, out);
+	scols_table_set_column_separator(table, "  ");
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+	for (int i = 0; titles[i]; i++)
+		scols_table_new_column(table, titles[i], 0, i < text_columns ? 0 : SCOLS_FL_RIGHT);
+	return table;
+}
+
+static void add_line(struct libscols_table *table, const char *const *cells)
+{
+	struct libscols_line *line = scols_table_new_line(table, NULL);
+
+	for (int i = 0; cells[i]; i++)
+		scols_line_set_data(line, i, cells[i]);
+}
+
+static void write_events(const struct status *status, FILE *out)
+{
+	struct libscols_table *table =
+		new_table((const char *[]){ "EVENT", "PATH", "FIRED", "HELD", "OVERWRITTEN",
+					    "DROPPED", "LOST", "SKIPPED", NULL },
+			  2, out);
+	u32 hidden = 0;
+
+	for (u32 i = 0; i < status->events->len; i++) {
+		const struct event_status *entry =
+			&g_array_index(status->events, struct event_status, i);
+		const struct event_counts *counts = &entry->counts;
+		struct short_text skipped = counts->skipped < 0 ? (struct short_text){ "-" }
+								: format_count(counts->skipped);
+
+		if (!counts->fired && counts->skipped <= 0 && status->events->len > MAX_IDLE_ROWS) {
+			hidden++;
+			continue;
+		}
+		add_line(table,
+			 (const char *[]){
+				 entry->event->name,
+				 entry->event->attached ? manifest_event__path(entry->event)
+							: "detached",
+				 format_count(counts->fired).text, format_count(counts->held).text,
+				 format_count(counts->overwritten).text,
+				 format_count(counts->dropped).text,
+				 format_count(counts->lost).text, skipped.text, NULL });
+	}
+	fputc('\n', out);
+	scols_print_table(table);
+	scols_unref_table(table);
+	if (hidden)
+		fprintf(out, "%u more events have not fired; --json lists them\n", hidden);
+}
+
+void status__write_text(const struct status *status, FILE *out)
+{
+	fprintf(out, FIELD "%s, %s%s\n", "Trace", status->trace->pins->name, status->state,
+		status->is_full ? ", but full: new events are dropped until a drain or reset" : "");
+	write_buffer(status, out);
+	write_held(status, out);
+	write_largest(status, out);
+	write_losses(status, out);
+	write_origin(status, out);
+	write_events(status, out);
+}
+
+void statuses_write_text(GPtrArray *statuses, FILE *out)
+{
+	struct libscols_table *table =
+		new_table((const char *[]){ "NAME", "STATE", "ATTACHED", "SIZE", "USED", "EVENTS",
+					    "HELD", "SPAN", "LOST", NULL },
+			  3, out);
+
+	for_each_item(struct status, status, statuses) {
+		g_autofree char *used = g_strdup_printf("%d%%", percent_used(status));
+
+		add_line(table,
+			 (const char *[]){
+				 status->trace->pins->name, status->state,
+				 wall_time(status, status->trace->manifest->created).text,
+				 format_size(status->size).text, used,
+				 format_count(status->events->len).text,
+				 format_count(status->total.held).text,
+				 format_duration(status->last_time - status->first_time).text,
+				 format_count(status->total.lost).text, NULL });
+	}
+	scols_print_table(table);
+	scols_unref_table(table);
+}

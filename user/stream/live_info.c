@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "stream/live_info.h"
+
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/cgroup.h"
+#include "pinned/clock.h"
+#include "stream/devices.h"
+#include "stream/kallsyms.h"
+#include "stream/note.h"
+
+static void add_cgroup(void *info, u64 id, const char *path)
+{
+	trace_info__add_cgroup(info, id, path);
+}
+
+static bool may_hold_cgroups(const struct snapshot *snapshot, const struct piece *piece)
+{
+	if (buffers__pool_of_lane(snapshot->buffers, piece->lane) != POOL_TRACKING)
+		return false;
+	for (u32 i = 0;
+	     piece->tally && i < snapshot->trace->geometry.pools[POOL_TRACKING].tally_size; i++)
+		if (piece->tally[i].type_plus_one == TYPE_CGROUPS + 1)
+			return true;
+	return !piece->tally;
+}
+
+static int add_removed_cgroups(struct trace_info *info, struct snapshot *snapshot)
+{
+	OWNED(decoder) struct decoder *decoder = decoder__new(&snapshot->types, snapshot->cut);
+	const struct record *record = &decoder->record;
+	int result = 0;
+
+	for (u32 i = 0; i < snapshot->capture->pieces->len && !result; i++) {
+		struct piece *piece = capture__piece(snapshot->capture, i);
+
+		if (!may_hold_cgroups(snapshot, piece) || !capture__fetch(snapshot->capture, piece))
+			continue;
+		decoder__start(decoder, piece->records, piece->size);
+		while ((result = decoder__next(decoder)) > 0) {
+			g_autofree char *path = NULL;
+
+			if (record->kind != RECORD_CGROUP)
+				continue;
+			path = g_strndup((const char *)record->bytes, record->size);
+			trace_info__add_cgroup(info, record->number, path);
+		}
+	}
+	return result;
+}
+
+static void add_notes(struct trace_info *info, const struct snapshot *snapshot)
+{
+	g_ptr_array_set_size(info->notes, 0);
+	for_each_item(struct pinned_note, mark, snapshot->notes->marks)
+		if (mark->time >= snapshot->since->time && mark->time < snapshot->cut)
+			trace_info__add_note(info, &(struct note){ .time = mark->time,
+								   .text = mark->text,
+								   .task = mark->task });
+}
+
+/* Notes are samples too. Where no gap ends the complete span, they extend it. */
+static void set_span(struct trace_info *info, const struct census *census)
+{
+	info->first_time = census->first_time;
+	info->last_time = census->last_time;
+	for_each_item(struct note, note, info->notes) {
+		info->first_time = MIN(info->first_time ?: note->time, note->time);
+		info->last_time = MAX(info->last_time, note->time);
+	}
+	info->complete_from = info->first_time;
+	info->complete_until = info->last_time;
+	for (u32 i = 0; i < census->gaps->len; i++) {
+		if (g_array_index(census->gaps, struct gap, i).until <= census->complete_from)
+			info->complete_from = census->complete_from;
+		else
+			info->complete_until = MAX(census->complete_until, info->complete_from);
+	}
+}
+
+int live_info_update(struct trace_info *info, struct snapshot *snapshot)
+{
+	const GPtrArray *events = snapshot->trace->manifest->events;
+
+	for_each_item(struct event_type, type, info->types)
+		if (type->index < events->len &&
+		    !strcmp(type->name,
+			    ((struct manifest_event *)events->pdata[type->index])->name))
+			type->counts = snapshot__counts(snapshot, type->index);
+	info->tracking = snapshot__tracking_counts(snapshot);
+	add_notes(info, snapshot);
+	set_span(info, snapshot->census);
+	cgroups_walk(add_cgroup, info);
+	return add_removed_cgroups(info, snapshot);
+}
+
+static int describe_machine(struct trace_info *info, const struct trace *trace)
+{
+	struct clock_reading reading;
+	struct utsname system;
+	int err;
+
+	uname(&system);
+	info->name = g_strdup(trace->pins->name);
+	info->host = g_strdup(system.nodename);
+	info->kernel_release = g_strdup(system.release);
+	info->arch = g_strdup(system.machine);
+	info->possible_cpus = trace->geometry.cpus;
+	info->online_cpus = MIN(sysconf(_SC_NPROCESSORS_ONLN), info->possible_cpus);
+	info->page_size = getpagesize();
+	info->clock_id = CLOCK_BOOTTIME;
+	info->has_wall_clock = true;
+	info->is_live = true;
+	info->header_page = g_strdup(trace->manifest->header_page);
+	info->printk_formats = g_strdup(trace->manifest->printk_formats);
+	kallsyms__use_running(info->kallsyms);
+	trace_info__add_local_devices(info);
+	err = trace__read_clock(trace, &reading);
+	info->reader_pid = (s32)(reading.ids >> 32);
+	return err ?: trace__wall_offset(trace, &info->wall_offset);
+}
+
+int live_info_make(struct snapshot *snapshot, bool will_follow, struct trace_info **ret)
+{
+	OWNED(trace_info) struct trace_info *info = trace_info__new();
+	int err = describe_machine(info, snapshot->trace);
+
+	for_each_item(struct manifest_event, event, snapshot->trace->manifest->events) {
+		struct event_type *type;
+
+		err = err
+			      ?: trace_info__add_type(info, event->name, event->format,
+						      &event->attr, &type);
+	}
+	if (!err)
+		err = live_info_update(info, snapshot)
+			      ?: trace_info__add_note_types(info, will_follow);
+	if (err)
+		return err;
+	*ret = g_steal_pointer(&info);
+	return 0;
+}
