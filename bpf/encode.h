@@ -69,6 +69,15 @@ static __always_inline __u8 *lane_cursor(const struct lane *lane)
 	return in_slab(slab_at(lane->slab), lane->position);
 }
 
+static __always_inline void lane_advance(struct lane *lane, const __u8 *start, const __u8 *end)
+{
+	__u64 size = end - start;
+
+	/* Or the compiler works on the pointers' low halves, which older verifiers refuse. */
+	barrier_var(size);
+	lane->position += size;
+}
+
 /* A lane may have fewer slots than a decoder, which then merely remembers more. */
 static __always_inline struct task_slot *slot_of(struct lane *lane, __u64 ids)
 {
@@ -89,8 +98,8 @@ OUT_OF_LINE int define_task(__u32 index, const struct task_key *key, __u64 cgrou
 	values[TASK_COMM_1] = key->comm[1];
 	values[TASK_CGROUP] = cgroup;
 	*start = RECORD_TASK;
-	lane->position +=
-		put_values(start + 1, row_at(lane, ROW_TASK), values, TASK_VALUES) - start;
+	lane_advance(lane, start,
+		     put_values(start + 1, row_at(lane, ROW_TASK), values, TASK_VALUES));
 
 	*slot_of(lane, key->ids) = (struct task_slot){ lane->serial, *key };
 	if (lane->current_slot == (__u8)key->ids)
@@ -200,6 +209,6 @@ static __always_inline void encode_bytes(struct encoder *encoder, const void *fr
 
 static __always_inline void encode_end(struct claim *claim, const struct encoder *encoder)
 {
-	claim->lane->position += encoder->at - encoder->start;
+	lane_advance(claim->lane, encoder->start, encoder->at);
 	pool_commit(claim);
 }
