@@ -37,10 +37,10 @@ static void redirect(int fd, const char *path)
 /* DIRECTORY STDOUT STDERR ARGV... -> the pid, and the descriptor that feeds its input */
 static int do_spawn(char **words, GString *reply)
 {
-	int input[2];
+	int input[2], until_exec[2];
 	pid_t pid;
 
-	if (pipe2(input, O_CLOEXEC))
+	if (pipe2(input, O_CLOEXEC) || pipe2(until_exec, O_CLOEXEC))
 		return -1;
 	pid = fork();
 	if (pid < 0)
@@ -58,6 +58,10 @@ static int do_spawn(char **words, GString *reply)
 		_exit(127);
 	}
 	close(input[0]);
+	/* From here on the job has its group and its output files. */
+	close(until_exec[1]);
+	poll(&(struct pollfd){ .fd = until_exec[0] }, 1, -1);
+	close(until_exec[0]);
 	g_hash_table_add(running, GINT_TO_POINTER(pid));
 	g_string_printf(reply, "%d %d", pid, input[1]);
 	return 0;

@@ -85,9 +85,7 @@ class Job:
 
     def output(self) -> str:
         """What it has printed so far."""
-        with suppress(FileNotFoundError):
-            return self._machine.read_text(self._stdout)
-        return ""
+        return self._machine.read_text(self._stdout)
 
     def wait_for_output(self, text: str) -> str:
         def printed() -> bool:
@@ -135,9 +133,7 @@ class Job:
     def kill(self) -> Result | None:
         """Kills it with all its children."""
         if not self._result:
-            with suppress(ProcessLookupError):  # it has yet to lead a group
-                self._machine.request("kill", -self.pid, int(signal.SIGKILL))
-            self.signal(signal.SIGKILL)
+            self._machine.request("kill", -self.pid, int(signal.SIGKILL))
         return self.poll(TIMEOUT)
 
 
