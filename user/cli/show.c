@@ -3,35 +3,36 @@
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "output/listing.h"
+#include "stream/live.h"
 
 /* More would only wait for the one thread that reads. */
 #define MAX_THREADS 6
+#define FOLLOW_PERIOD_US 100000
 
 static char *format;
+static gboolean follow;
 static gboolean no_stacks;
 
 static const GOptionEntry options[] = {
 	{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format,
-	  "text (default), json (an object a line) or ftrace (for Perfetto)", "FORMAT" },
+	  "Lines to read (default), an object a line, or the kernel's text for Perfetto",
+	  "text|json|ftrace" },
+	{ "follow", 'f', 0, G_OPTION_ARG_NONE, &follow,
+	  "Print events as they happen, from now or from --last or --since", NULL },
 	{ "no-stacks", 0, 0, G_OPTION_ARG_NONE, &no_stacks, "Leave stacks out", NULL },
 	{ 0 },
 };
 
 static int choose_format(enum line_format *ret)
 {
+	static const enum line_format formats[] = { LINE_TEXT, LINE_JSON, LINE_FTRACE };
+	int choice = option_choice(options, "format", format ?: "text");
 	bool has_colour;
-	int err = terminal_wants_colour(&has_colour);
+	int err = choice < 0 ? choice : terminal_wants_colour(&has_colour);
 
 	if (err)
 		return err;
-	if (!format || !strcmp(format, "text"))
-		*ret = has_colour ? LINE_COLOURED_TEXT : LINE_TEXT;
-	else if (!strcmp(format, "json"))
-		*ret = LINE_JSON;
-	else if (!strcmp(format, "ftrace"))
-		*ret = LINE_FTRACE;
-	else
-		return fail_usage("show has the formats text, json and ftrace, not '%s'", format);
+	*ret = formats[choice] == LINE_TEXT && has_colour ? LINE_COLOURED_TEXT : formats[choice];
 	return 0;
 }
 
@@ -75,6 +76,44 @@ static int show_once(const struct arguments *arguments, const struct listing *li
 	return 0;
 }
 
+static int show_following(const struct arguments *arguments, struct listing *listing)
+{
+	struct selection *selection = &input.selection;
+	OWNED(stream) struct stream *stream = NULL;
+	struct source *source;
+	u64 count = 0, now;
+	int err;
+
+	if (input.path || selection->until || selection->around)
+		return fail_usage(
+			"--follow reads on in the pinned trace, so it takes no -i, --until or --around");
+	err = live_source__open(arguments->bpffs, arguments->name, LIVE_FOLLOW, &source);
+	if (err)
+		return err;
+	now = live_source__snapshot(source)->cut;
+	if (!selection->last && !selection->since)
+		selection->since =
+			g_strdup_printf("%llu.%09llu", now / NSEC_PER_SEC, now % NSEC_PER_SEC);
+	listing->hidden_pid = source->info->reader_pid;
+	err = input_select(source, STREAM_SELECTED, &stream);
+	if (err)
+		return err;
+
+	fputs(line_format__header(listing->format), stdout);
+	while (!err) {
+		err = listing__write(listing, stream, &count);
+		if (err)
+			return err;
+		g_usleep(FOLLOW_PERIOD_US);
+		err = live_source__advance(source);
+		stream__resume(stream);
+	}
+	if (err != -ENOENT)
+		return err;
+	tell("the trace '%s' was detached", arguments->name);
+	return 0;
+}
+
 static int run(const struct arguments *arguments)
 {
 	struct listing listing = { .out = stdout, .hides_stacks = no_stacks };
@@ -83,6 +122,8 @@ static int run(const struct arguments *arguments)
 	if (err)
 		return err;
 	listing.hides_stacks |= listing.format == LINE_FTRACE;
+	if (follow)
+		return show_following(arguments, &listing);
 	listing.threads = g_get_num_processors() > 1 ? MIN(g_get_num_processors(), MAX_THREADS) : 0;
 	return show_once(arguments, &listing);
 }

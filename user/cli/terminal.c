@@ -13,7 +13,7 @@ static int terminal = -1;
 
 const GOptionEntry terminal_options[] = {
 	{ "color", 0, 0, G_OPTION_ARG_FILENAME, &colour,
-	  "auto (default: on a terminal), always or never", "WHEN" },
+	  "Use colour (default: auto, on a terminal)", "auto|always|never" },
 	{ "no-pager", 0, 0, G_OPTION_ARG_NONE, &no_pager, "Write to a terminal without a pager",
 	  NULL },
 	{ 0 },
@@ -26,12 +26,17 @@ static bool is_capable_terminal(void)
 
 int terminal_wants_colour(bool *ret)
 {
-	if (!colour || !strcmp(colour, "auto"))
-		*ret = is_capable_terminal() && !*(g_getenv("NO_COLOR") ?: "");
-	else if (!strcmp(colour, "always") || !strcmp(colour, "never"))
-		*ret = !strcmp(colour, "always");
-	else
-		return fail_usage("--color takes auto, always or never, not '%s'", colour);
+	enum {
+		AUTO,
+		ALWAYS,
+		NEVER
+	};
+	int choice = option_choice(terminal_options, "color", colour ?: "auto");
+
+	if (choice < 0)
+		return choice;
+	*ret = choice == ALWAYS ||
+	       (choice == AUTO && is_capable_terminal() && !*(g_getenv("NO_COLOR") ?: ""));
 	return 0;
 }
 

@@ -209,7 +209,10 @@ static void append_text(const struct line_printer *printer, const struct line *l
 	else
 		append_cpu(line->cpu, out);
 	set_colour(printer, COLOUR_OFF, out);
-	if (!line->type) {
+	if (!line->type && !line->count) {
+		set_colour(printer, COLOUR_NOTE, out);
+		append_string(out, "--- recording resumed ---");
+	} else if (!line->type) {
 		set_colour(printer, COLOUR_LOSS, out);
 		append_string(out, "--- gap: ");
 		append_unsigned(out, line->count);
@@ -340,6 +343,10 @@ static void append_ftrace(const struct line *line, GString *out)
 	struct event record = record_of(line);
 	size_t size;
 
+	if (!line->type && !line->count) {
+		append_string(out, "# recording resumed\n");
+		return;
+	}
 	if (!line->type) {
 		g_string_append_printf(out, "CPU:%d [LOST %llu EVENTS]\n", (s32)line->cpu,
 				       line->count);

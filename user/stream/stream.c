@@ -162,6 +162,11 @@ int stream__next(struct stream *stream, const struct event **ret)
 	return 0;
 }
 
+void stream__resume(struct stream *stream)
+{
+	stream->has_ended = false;
+}
+
 const struct task *stream__task(const struct stream *stream, s32 tid)
 {
 	return task_table__find(stream->tasks, tid, stream->cpu);

@@ -49,6 +49,8 @@ void stream__span(const struct stream *stream, u64 *ret_from, u64 *ret_until);
  * delivered whatever the selection, up to the end of its time, since later samples depend on them.
  */
 int stream__next(struct stream *stream, const struct event **ret);
+/* Reads on after the end, when the source has been given more. */
+void stream__resume(struct stream *stream);
 
 /* The thread as last seen, or NULL. */
 const struct task *stream__task(const struct stream *stream, s32 tid);
