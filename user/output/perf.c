@@ -13,6 +13,7 @@ static void perf_writer__free(struct perf_writer *writer)
 	perf_header__free(writer->header);
 	g_free(writer->types);
 	kallsyms_usage__free(writer->symbols);
+	g_array_unref(writer->kernel_maps);
 	task_table__free(writer->tasks);
 	g_hash_table_unref(writer->exits);
 	g_free(writer);
@@ -28,6 +29,7 @@ static struct perf_writer *perf_writer__new(const struct stream *stream)
 	writer->header = perf_header__new();
 	writer->types = g_new0(struct written_type, writer->info->types->len);
 	writer->symbols = kallsyms_usage__new(writer->info->kallsyms);
+	writer->kernel_maps = g_array_new(false, false, sizeof(struct mapping));
 	writer->tasks = task_table__new();
 	writer->exits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	return writer;
@@ -84,7 +86,8 @@ static inline int put_sample(struct perf_writer *writer, const struct event *eve
 	perf_sample__write(type->sample_type, type->id, &sample,
 			   mempcpy(out->str + out->len, &header, sizeof(header)));
 	out->len += size;
-	kallsyms_usage__add(writer->symbols, event);
+	if (type->refers_to_code)
+		kallsyms_usage__add(writer->symbols, event);
 	return 0;
 }
 

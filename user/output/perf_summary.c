@@ -49,7 +49,7 @@ static struct written_type add_attr(struct perf_writer *writer, const char *name
 	added = perf_header__add_attr(writer->header, &attr);
 	added->name = g_strdup(name);
 	g_array_append_val(added->ids, id);
-	return (struct written_type){ id, attr.sample_type };
+	return (struct written_type){ .id = id, .sample_type = attr.sample_type };
 }
 
 static void plan_types(struct perf_writer *writer)
@@ -79,13 +79,37 @@ static void plan_types(struct perf_writer *writer)
 		add_attr(writer, "dummy", &dummy, 0);
 }
 
+/* Reading /proc/kallsyms takes as long as writing a million events, so it waits for a reason. */
+static void plan_kernel_maps(struct perf_writer *writer)
+{
+	bool is_needed = false;
+	const GArray *maps;
+
+	for_each_item(struct event_type, type, writer->info->types) {
+		struct written_type *written = &writer->types[type->index];
+
+		written->refers_to_code = written->id && event_type__refers_to_code(type);
+		is_needed |= written->refers_to_code;
+	}
+	if (!is_needed)
+		return;
+	maps = kallsyms__maps(writer->info->kallsyms);
+	g_array_append_vals(writer->kernel_maps, maps->data, maps->len);
+	for (u32 i = 0; i < maps->len; i++) {
+		const struct mapping *map = &g_array_index(maps, struct mapping, i);
+		bool is_module = !g_str_has_prefix(map->path, KERNEL_MAP_PATH);
+
+		perf_writer__add_object(writer, map, is_module ? map->path : KERNEL_MAP_PATH, true);
+	}
+}
+
 void perf_writer__plan_header(struct perf_writer *writer)
 {
 	const struct trace_info *info = writer->info;
-	const GArray *maps = kallsyms__maps(info->kallsyms);
 	struct perf_header *header = writer->header;
 
 	plan_types(writer);
+	plan_kernel_maps(writer);
 	header->host = g_strdup(info->host);
 	header->kernel_release = g_strdup(info->kernel_release);
 	header->arch = g_strdup(info->arch);
@@ -99,32 +123,34 @@ void perf_writer__plan_header(struct perf_writer *writer)
 		header->clock = (struct perf_clock_data){ 1, info->clock_id,
 							  header->first_time + info->wall_offset,
 							  header->first_time };
-	for (u32 i = 0; i < maps->len; i++) {
-		const struct mapping *map = &g_array_index(maps, struct mapping, i);
-		bool is_module = !g_str_has_prefix(map->path, KERNEL_MAP_PATH);
+}
 
-		perf_writer__add_object(writer, map, is_module ? map->path : KERNEL_MAP_PATH, true);
-	}
+/* Not as MMAP2, which perf sched timehist and perf lock ignore. */
+static void put_kernel_map(struct perf_writer *writer, const struct mapping *map)
+{
+	struct perf_mmap fields = {
+		.pid = -1,
+		.start = map->start,
+		.length = map->length,
+		.file_offset = map->file_offset,
+	};
+	struct record_parts parts = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &fields,
+				      PERF_MMAP_SIZE, .text = map->path };
+
+	perf_writer__put_record(writer, parts, NULL, 0, 0);
 }
 
 void perf_writer__put_opening(struct perf_writer *writer)
 {
-	const GArray *maps = kallsyms__maps(writer->info->kallsyms);
+	/* Holds no address. With no kernel map at all, perf report blames kptr_restrict. */
+	const struct mapping nowhere = { 1ULL << 63, 1, .path = KERNEL_MAP_PATH "_text" };
 	struct own_begin begin = { OWN_VERSION };
 
 	own_record__write(writer->sink->buffer, OWN_BEGIN, &begin, sizeof(begin), NULL);
-	/* Not as MMAP2, which perf sched timehist and perf lock ignore. */
-	for (u32 i = 0; i < maps->len; i++) {
-		const struct mapping *map = &g_array_index(maps, struct mapping, i);
-		struct perf_mmap fields = { .pid = -1,
-					    .start = map->start,
-					    .length = map->length,
-					    .file_offset = map->file_offset };
-		struct record_parts parts = { PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL, &fields,
-					      PERF_MMAP_SIZE, .text = map->path };
-
-		perf_writer__put_record(writer, parts, NULL, 0, 0);
-	}
+	for (u32 i = 0; i < writer->kernel_maps->len; i++)
+		put_kernel_map(writer, &g_array_index(writer->kernel_maps, struct mapping, i));
+	if (!writer->kernel_maps->len)
+		put_kernel_map(writer, &nowhere);
 }
 
 static void put_lost_samples(struct perf_writer *writer)
@@ -181,7 +207,7 @@ static void put_own_device(void *device, void *name, void *out)
 
 static void put_own_kernel(const struct perf_writer *writer, GString *out)
 {
-	const GArray *maps = kallsyms__maps(writer->info->kallsyms);
+	const GArray *maps = writer->kernel_maps;
 	g_autoptr(GString) lines = g_string_new(NULL);
 
 	for (u32 i = 0; i < maps->len; i++) {

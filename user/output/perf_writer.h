@@ -14,6 +14,7 @@
 struct written_type {
 	u64 id; /* 0 if the type is not selected */
 	u64 sample_type;
+	bool refers_to_code;
 };
 
 struct perf_writer {
@@ -23,6 +24,7 @@ struct perf_writer {
 	struct perf_header *header;
 	struct written_type *types; /* by event_type.index */
 	struct kallsyms_usage *symbols;
+	GArray *kernel_maps;	  /* of struct mapping */
 	struct task_table *tasks; /* as the file last described them */
 	GHashTable *exits;	  /* tid to the struct perf_fork of an exit not yet written */
 	u64 time;		  /* the latest so far */

@@ -215,13 +215,24 @@ static void use_address(struct kallsyms_usage *usage, u64 address)
 				       symbol->module ?: "");
 }
 
+static bool prints_symbols(const struct event_type *type)
+{
+	return type->format &&
+	       g_regex_match_simple("%[-0-9]*p[sSfFB]", type->format_text, G_REGEX_RAW, 0);
+}
+
+bool event_type__refers_to_code(const struct event_type *type)
+{
+	return !type->format || type->attr.sample_type & (PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN) ||
+	       prints_symbols(type);
+}
+
 /* Any word of a type that prints symbols, since the arguments of a format can be expressions. */
 static GArray *find_code_fields(const struct event_type *type)
 {
 	GArray *fields = g_array_new(false, false, sizeof(struct field));
 
-	if (!type->format ||
-	    !g_regex_match_simple("%[-0-9]*p[sSfFB]", type->format_text, G_REGEX_RAW, 0))
+	if (!prints_symbols(type))
 		return fields;
 	for (const struct tep_format_field *format = type->format->format.fields; format;
 	     format = format->next) {

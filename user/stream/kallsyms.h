@@ -42,6 +42,9 @@ const GArray *kallsyms__maps(struct kallsyms *kallsyms);
 /* NULL if unknown. Any thread may call it, once nothing more is added. */
 const struct kernel_symbol *kallsyms__find(struct kallsyms *kallsyms, u64 address);
 
+/* If not, its samples need no symbols. */
+bool event_type__refers_to_code(const struct event_type *type);
+
 /* Collects the symbols that events refer to: by ip, stack, branches, and %ps and %pS fields. */
 struct kallsyms_usage;
 

@@ -39,7 +39,6 @@ int saved__parse_side_record(struct saved *saved, struct kernel_record *record)
 						      saved->id_position.in_trailer);
 	if (!record->attr)
 		return -EBADMSG;
-	record->body = cursor__over_body(header);
 	perf_trailer__read(&record->attr->attr, &record->body, &trailer);
 	if (record->body.overrun || cursor__left(&record->body) < body_sizes[header->type])
 		return fail_damaged("a record of type %u has only %u bytes", header->type,

@@ -28,6 +28,7 @@ saved__parse_record(struct saved *saved, const struct perf_event_header *header,
 		    struct kernel_record *ret)
 {
 	ret->header = header;
+	ret->body = cursor__over_body(header);
 	if (header->type != PERF_RECORD_SAMPLE)
 		return saved__parse_side_record(saved, ret);
 	ret->attr = saved__parse_sample(saved, header, &ret->sample);
