@@ -2,7 +2,7 @@
 /* The generic path: copies any tracepoint's record. The link's cookie names the event. */
 #pragma once
 
-#include "bpf/event.h"
+#include "bpf/stack.h"
 
 /* The kernel does not pass the length. It lays variable fields out in order, after the rest. */
 static __always_inline __u32 record_size(const struct event_config *config, const __u8 *record)
@@ -16,31 +16,64 @@ static __always_inline __u32 record_size(const struct event_config *config, cons
 	return end > config->fixed_size && end <= MAX_BYTES ? end : config->fixed_size;
 }
 
-static __always_inline void write_generic(__u32 type, const __u8 *record)
+/* `capture` is NULL for an event with no stack. */
+static __always_inline void write_generic(__u32 type, const __u8 *record, struct capture *capture)
 {
 	__u32 size = record_size(config_of(type), record) - COMMON_FIELDS_SIZE;
+	__u32 room = 2 * MAX_NUMBER_SIZE + size + (capture ? stacks_size(capture) : 0);
 	struct encoder encoder;
 	struct claim claim;
 
-	if (!event_begin(&claim, POOL_EVENTS, type, 2 * MAX_NUMBER_SIZE + size, CALLED_BY_ANYONE) ||
-	    !encode_head(&claim, &encoder, RECORD_GENERIC))
+	if (!event_begin(&claim, POOL_EVENTS, type, room, CALLED_BY_ANYONE))
+		return;
+	if (capture)
+		encode_stacks(claim.index, capture);
+	if (!encode_head(&claim, &encoder, RECORD_GENERIC))
 		return;
 	encode_number(&encoder, type);
 	encode_bytes(&encoder, record + COMMON_FIELDS_SIZE, size);
 	encode_end(&claim, &encoder);
 }
 
-static __noinline void record_generic(void *ctx)
+/* `wanted` has the CAPTURE bits. */
+static __always_inline void write_with_stack(__u32 type, void *ctx, __u64 wanted)
+{
+	struct capture *capture = capture_claim(type);
+
+	if (!capture)
+		return;
+	capture_stacks(ctx, capture, wanted, 0);
+	write_generic(type, ctx, capture);
+	capture_release(capture);
+}
+
+static __always_inline void record_tracepoint(void *ctx, bool with_stack)
 {
 	__u64 cookie = bpf_get_attach_cookie(ctx);
 	__u32 type = cookie & (MAX_EVENTS - 1);
 
-	if (!event_is_on(type) || cookie != EVENT_COOKIE(type, config_of(type)->epoch))
+	if (!event_is_on(type) || (__u32)cookie != EVENT_COOKIE(type, config_of(type)->epoch))
 		return;
 	/* Recent kernels run the programs of syscalls:* preemptibly. */
 	preempt_off();
-	write_generic(type, ctx);
+	if (with_stack)
+		write_with_stack(type, ctx, cookie);
+	else
+		write_generic(type, ctx, NULL);
 	preempt_on();
+}
+
+static __noinline void record_generic(void *ctx)
+{
+	record_tracepoint(ctx, false);
+}
+
+/* One for all the events of an attach, since it takes the verifier much longer than the others. */
+SEC("tracepoint")
+int with_stack(void *ctx)
+{
+	record_tracepoint(ctx, true);
+	return 1;
 }
 
 /* With a result of 0, every perf session on the machine would lose this hit. */

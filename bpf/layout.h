@@ -161,6 +161,10 @@ struct event_config {
 };
 
 #define EVENT_COOKIE(type, epoch) ((type) | (__u64)(epoch) << 16)
+/* The upper half of a cookie says what to record with the event. */
+#define CAPTURE_KERNEL_STACK (1ULL << 32)
+#define CAPTURE_USER_STACK (1ULL << 33)
+#define CAPTURE_BRANCHES (1ULL << 34)
 
 /* What the pinned clock program tells its caller. */
 struct clock_reading {

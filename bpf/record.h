@@ -38,6 +38,15 @@ enum record_kind {
 	RECORD_EXIT,   /* number (the wait status) */
 	RECORD_CGROUP, /* number (the id), bytes (the path) */
 
+	RECORD_SAMPLE = 11, /* values: enum sample_value; then any branch records as bytes */
+	/*
+	 * Values: enum mapping_value; number (the size of the build id); bytes: the build id, the
+	 * path as the process saw it, a NUL, and the path within its file system if that may
+	 * differ.
+	 */
+	RECORD_MAPPING,
+	RECORD_STACK, /* no time delta: the high three bits are enum stack_record */
+
 	/* Slot, values. The task switched to becomes the current one. */
 	RECORD_SWITCH = 14,
 	RECORD_WAKING,
@@ -62,6 +71,26 @@ enum record_kind {
 	RECORD_SYSCALL_EXIT,
 };
 
+enum stack_record {
+	/* Number (a count), and a number for each frame: the step from the last, its sign in bit 0.
+	 */
+	STACK_FRAMES,
+	/*
+	 * The next event's stack: twice two bytes, which say how far before this record the
+	 * kernel's and the process's STACK_FRAMES start, or 0.
+	 */
+	STACK_WHOLE,
+	STACK_FROM_IP, /* the same, but the first frame is left out: it is the sample's ip */
+};
+
+#define STACK_USE_SIZE 5
+/* In each half of a stack. The kernel's default limit, and a mask. */
+#define MAX_FRAMES 127
+#define MAX_BRANCHES 64
+#define MAX_BUILD_ID 20
+/* A mapping's start, length and offset count in these. */
+#define MAPPING_UNIT 4096
+
 enum irq_context {
 	IN_SOFTIRQ = 1,
 	IN_HARDIRQ = 2,
@@ -76,6 +105,8 @@ enum row_id {
 	ROW_RUNTIME,
 	ROW_BLOCK,
 	ROW_EXIT,
+	ROW_SAMPLE = 14,
+	ROW_MAPPING,
 	/* A call's arguments resemble those of its own last use more than those of its neighbour.
 	 */
 	ROW_FIRST_SYSCALL = 16,
@@ -124,6 +155,23 @@ enum block_value {
 	BLOCK_IOPRIO,
 	BLOCK_STATUS,
 	BLOCK_VALUES,
+};
+enum sample_value {
+	SAMPLE_TYPE,
+	SAMPLE_IP,
+	SAMPLE_PERIOD,
+	SAMPLE_HAS_BRANCHES,
+	SAMPLE_VALUES,
+};
+/* MAPPING_SINCE is 0, or the time of the first record if this one repeats it. */
+enum mapping_value {
+	MAPPING_START,
+	MAPPING_LENGTH,
+	MAPPING_OFFSET,
+	MAPPING_DEVICE,
+	MAPPING_INODE,
+	MAPPING_SINCE,
+	MAPPING_VALUES,
 };
 /* EXIT_RESULT has its sign in bit 0, so that errors are small numbers too. */
 enum exit_value {

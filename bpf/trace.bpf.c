@@ -2,6 +2,7 @@
 /* All programs are one object, so that the kernel's BTF is parsed once; attach loads a few. */
 #include "bpf/block.h"
 #include "bpf/generic.h"
+#include "bpf/sample.h"
 #include "bpf/sched.h"
 #include "bpf/syscall.h"
 #include "bpf/tracking.h"

@@ -5,6 +5,17 @@
 #include "pinned/change.h"
 #include "pinned/kernel.h"
 
+static gboolean stacks;
+static gboolean branches;
+
+static const GOptionEntry event_options[] = {
+	{ "stacks", 'g', 0, G_OPTION_ARG_NONE, &stacks, "Record a stack with each of these events",
+	  NULL },
+	{ "branches", 'b', 0, G_OPTION_ARG_NONE, &branches,
+	  "Record the last branches with each hardware sample", NULL },
+	{ 0 },
+};
+
 static void tell_outcome(const struct trace *trace, bool is_new, u32 added)
 {
 	const char *name = trace->pins->name, *plural = added == 1 ? "" : "s";
@@ -22,7 +33,9 @@ static void tell_outcome(const struct trace *trace, bool is_new, u32 added)
 
 static int run(const struct arguments *arguments)
 {
-	const struct spec_request request = { .specs = arguments->operands };
+	const struct spec_request request = { .specs = arguments->operands,
+					      .stacks = stacks,
+					      .branches = branches };
 	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) specs = NULL;
 	OWNED(trace) struct trace *trace = NULL;
@@ -60,6 +73,6 @@ const struct command attach_command = {
 		"'io,-block:block_rq_insert' subtracts. 'bpfpersist list' names the groups. The\n"
 		"kernel goes on recording, with no process, until 'bpfpersist detach' or a reboot.",
 	.example = "  bpfpersist attach io\n  bpfpersist attach -n long sched --size 1G",
-	.options = { buffer_options },
+	.options = { event_options, buffer_options },
 	.run = run,
 };

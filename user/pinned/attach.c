@@ -9,6 +9,7 @@
 #include "pinned/kernel.h"
 #include "pinned/links.h"
 #include "pinned/load.h"
+#include "pinned/sampler.h"
 
 /* The tracking programs, which are also the names of their links' pins. */
 static const char *const trackers[] = { "track_fork", "track_exec", "track_exit", "track_cgroup" };
@@ -30,6 +31,7 @@ struct attachment {
 static bool is_same(const struct manifest_event *event, const struct event_spec *spec)
 {
 	return !g_strcmp0(event->filter, spec->filter) && event->stacks == spec->stacks &&
+	       !g_strcmp0(event->leader, spec->leader) &&
 	       !memcmp(&event->attr, &spec->attr, sizeof(spec->attr));
 }
 
@@ -59,7 +61,10 @@ static int enlist(struct manifest *manifest, const struct event_spec *spec,
 	g_free(event->filter);
 	event->filter = g_strdup(spec->filter);
 	event->stacks = spec->stacks;
+	g_free(event->leader);
+	event->leader = g_strdup(spec->leader);
 	event->attr = spec->attr;
+	event->sample_type |= spec->attr.sample_type;
 	*ret = event;
 	return 0;
 }
@@ -86,8 +91,21 @@ static void plan_generic(struct attachment *attachment, struct addition *additio
 		}
 	}
 	addition->event->kind = RECORD_GENERIC;
+	if (addition->event->stacks) {
+		addition->program = g_strdup("with_stack");
+		loader__want_caches(attachment->loader);
+		return;
+	}
 	addition->program =
 		g_strdup_printf("generic_%02o", attachment->generic_count++ % GENERIC_PROGRAMS);
+}
+
+static int plan_sampled(struct attachment *attachment, struct addition *addition)
+{
+	addition->event->kind = RECORD_SAMPLE;
+	addition->program = g_strdup("sample");
+	loader__want_caches(attachment->loader);
+	return sampler_probe(addition->event);
 }
 
 static void plan_fast(struct attachment *attachment, struct addition *addition,
@@ -119,11 +137,13 @@ static int plan(struct attachment *attachment, struct addition *addition)
 	struct manifest_event *event = addition->event;
 	const struct fast_event *fast = NULL;
 	struct tep_event *format;
-	int err = format_parse(attachment->tep, event->name, event->format, &format);
+	int err;
 
-	if (!event->format || event->stacks || event->filter)
-		return fail(ENOTSUP, "%s: filters, stacks and sampling are not supported",
-			    event->name);
+	if (event->filter)
+		return fail(ENOTSUP, "%s: filters are not supported", event->name);
+	if (!event->format)
+		return plan_sampled(attachment, addition);
+	err = format_parse(attachment->tep, event->name, event->format, &format);
 	if (err)
 		return err;
 	if (!event->filter && !event->stacks)

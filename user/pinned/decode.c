@@ -2,6 +2,7 @@
 #include "pinned/decode.h"
 
 #include "pinned/manifest.h"
+#include "pinned/number.h"
 
 void type_table__init(struct type_table *table)
 {
@@ -14,6 +15,7 @@ void type_table__init(struct type_table *table)
 	table->of_kind[RECORD_EXEC] = TYPE_TASKS;
 	table->of_kind[RECORD_EXIT] = TYPE_TASKS;
 	table->of_kind[RECORD_CGROUP] = TYPE_CGROUPS;
+	table->of_kind[RECORD_MAPPING] = TYPE_MAPPINGS;
 }
 
 void type_table__add_manifest(struct type_table *table, const struct manifest *manifest)
@@ -45,36 +47,8 @@ void decoder__free(struct decoder *decoder)
 
 void decoder__start(struct decoder *decoder, const u8 *records, size_t size)
 {
-	decoder->at = records;
+	decoder->at = decoder->record.stack.chunk_start = records;
 	decoder->end = records + size;
-}
-
-static inline u64 load_word(const u8 *at)
-{
-	u64 word;
-
-	memcpy(&word, at, sizeof(word));
-	return word;
-}
-
-/* At most seven. */
-static inline u64 take_bytes(const u8 **at, u32 width)
-{
-	u64 word = load_word(*at);
-
-	*at += width;
-	return word & ((1ULL << width * 8) - 1);
-}
-
-static inline u64 take_number(const u8 **at)
-{
-	u32 tag = **at & NUMBER_TAG_PLAIN;
-
-	if (G_UNLIKELY(tag == NUMBER_TAG_PLAIN)) {
-		*at += MAX_NUMBER_SIZE;
-		return load_word(*at - sizeof(u64));
-	}
-	return take_bytes(at, tag + 1) >> NUMBER_TAG_BITS;
 }
 
 static inline u64 *row_of(struct decoder *decoder, u32 id)
@@ -173,6 +147,18 @@ static inline void take_event(struct decoder *decoder, const u8 **at, struct rec
 		record->number = take_number(at);
 		take_blob(decoder, at);
 		break;
+	case RECORD_SAMPLE:
+		record->values = take_values(decoder, at, ROW_SAMPLE);
+		record->number = record->values[SAMPLE_TYPE];
+		record->type = record->number < MAX_EVENTS ? record->number : UNKNOWN_TYPE;
+		if (record->values[SAMPLE_HAS_BRANCHES])
+			take_blob(decoder, at);
+		break;
+	case RECORD_MAPPING:
+		record->values = take_values(decoder, at, ROW_MAPPING);
+		record->number = take_number(at);
+		take_blob(decoder, at);
+		break;
 	case RECORD_SWITCH:
 		take_sched(decoder, at, ROW_SWITCH);
 		decoder->switched_to = record->other;
@@ -219,11 +205,18 @@ int decoder__next(struct decoder *decoder)
 		decoder->current = *decoder->switched_to;
 		decoder->switched_to = NULL;
 	}
+	record->stack.use = NULL;
 	while (at < decoder->end) {
 		u32 head = *at++;
 
 		if (head % RECORD_KINDS < RECORD_GENERIC) {
 			take_state(decoder, &at, head);
+			continue;
+		}
+		if (G_UNLIKELY(head % RECORD_KINDS == RECORD_STACK)) {
+			record->stack.use =
+				head >> RECORD_KIND_BITS == STACK_FRAMES ? NULL : at - 1;
+			at = stack_record_skip(at - 1, decoder->end);
 			continue;
 		}
 		record->kind = head % RECORD_KINDS;

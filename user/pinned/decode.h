@@ -5,6 +5,7 @@
 #include "base/task.h"
 #include "bpf/layout.h"
 #include "bpf/record.h"
+#include "pinned/frames.h"
 
 /* Readable bytes that must follow the records: a record is checked only after it is read. */
 #define DECODE_PADDING 128
@@ -35,6 +36,7 @@ struct record {
 	u64 number;
 	const u8 *bytes;
 	u32 size; /* of `bytes` */
+	struct packed_stack stack;
 };
 
 struct decoder {

@@ -138,6 +138,7 @@ int kernel_probe(struct settings *settings, struct dialect *dialect)
 		return fail(ENOTSUP, "this kernel's tracepoints have older arguments than we read; "
 				     "use Linux 6.1 or later");
 	probe_preempt_count(btf, settings);
+	settings->page_size = getpagesize();
 	probe_block_layer(btf, dialect);
 	/* The count itself leaves no mark in BTF; open-coded task iterators came with it. */
 	dialect->counts_classic_skips = find_type(btf, "bpf_iter_task", BTF_KIND_STRUCT) != NULL;

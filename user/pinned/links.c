@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "bpf/record.h"
+#include "pinned/sampler.h"
 
 struct pin_name event_pin(const struct manifest_event *event, const char *role)
 {
@@ -48,7 +49,8 @@ static int pin_classic_link(const struct trace *trace, const struct manifest_eve
 	};
 	u8 epoch = ++trace->control->events[event->type].epoch;
 	LIBBPF_OPTS(bpf_link_create_opts, options,
-		    .perf_event.bpf_cookie = EVENT_COOKIE(event->type, epoch));
+		    .perf_event.bpf_cookie =
+			    EVENT_COOKIE(event->type, epoch) | capture_flags(&event->attr));
 	OWNED(fd)
 	int perf_event = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1,
 				      PERF_FLAG_FD_CLOEXEC);
@@ -120,7 +122,7 @@ int links_restore(const struct trace *trace)
 			return fail_within(err, "%s", event->name);
 		linked[event->kind] = event;
 	}
-	return 0;
+	return samplers_arm(trace);
 }
 
 int links_remove_pin(const struct pins *pins, const char *pin)

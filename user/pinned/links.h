@@ -10,6 +10,8 @@
 #define ROLE_PROGRAM "program"
 /* Roles that start like this are quick to close, and are dropped while the trace is stopped. */
 #define ROLE_LINK "link"
+/* The map of a sampler's perf events, which keeps them alive as a link does. */
+#define ROLE_COUNTERS ROLE_LINK "_counters"
 /* Takes a tenth of a second to close, so it stays until detach, which only unpins it. */
 #define ROLE_CLASSIC_LINK "classic"
 
@@ -25,7 +27,7 @@ int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd);
 int links_pin_program(const struct trace *trace, const struct manifest_event *event,
 		      int program_fd);
 
-/* Gives each attached event that lacks its link one. */
+/* Gives each attached event that lacks its link one, and starts dead samplers again. */
 int links_restore(const struct trace *trace);
 /* Removes the pins of events that are not attached, and the quick links if the trace is stopped. */
 int links_sweep(const struct trace *trace);

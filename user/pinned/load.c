@@ -8,6 +8,7 @@
 struct loader {
 	const struct trace *trace;
 	struct trace_bpf *skeleton;
+	bool wants_caches;
 };
 
 /* libbpf's callback has no context. */
@@ -85,6 +86,11 @@ void loader__want(struct loader *loader, const char *program)
 	bpf_program__set_autoload(find_program(loader, program), true);
 }
 
+void loader__want_caches(struct loader *loader)
+{
+	loader->wants_caches = true;
+}
+
 static int bind_map(const struct loader *loader, struct bpf_map *map)
 {
 	bool is_control = map == loader->skeleton->maps.bss;
@@ -92,6 +98,8 @@ static int bind_map(const struct loader *loader, struct bpf_map *map)
 
 	if (bpf_map__is_internal(map) && !is_control)
 		return 0;
+	if (map == loader->skeleton->maps.captures || map == loader->skeleton->maps.known_code)
+		return bpf_map__set_autocreate(map, loader->wants_caches);
 	fd = pins__get(loader->trace->pins, is_control ? CONTROL_PIN : bpf_map__name(map));
 	if (fd == -ENOENT)
 		return bpf_map__set_autocreate(map, false);

@@ -11,11 +11,13 @@ int loader__new(const struct trace *trace, struct loader **ret);
 void loader__free(struct loader *loader);
 DEFINE_OWNED(loader)
 
-/* Both are for before loader__load(). */
+/* These are for before loader__load(). */
 struct settings *loader__settings(struct loader *loader);
 void loader__want(struct loader *loader, const char *program);
+/* The maps of the programs that take stacks. They are not pinned, and go with those programs. */
+void loader__want_caches(struct loader *loader);
 
-/* Each map of the object is the pin of its name. One that is not pinned must be unused. */
+/* Each other map of the object is the pin of its name. One that is not pinned must be unused. */
 int loader__load(struct loader *loader);
 /* The loader keeps the descriptor. */
 int loader__program_fd(const struct loader *loader, const char *program);

@@ -16,6 +16,8 @@ static const struct member event_members[] = {
 	NUMBER_MEMBER(struct manifest_event, syscall),
 	NUMBER_MEMBER(struct manifest_event, attached),
 	NUMBER_MEMBER(struct manifest_event, skipped_earlier),
+	STRING_MEMBER(struct manifest_event, leader),
+	NUMBER_MEMBER(struct manifest_event, sample_type),
 	{ 0 },
 };
 

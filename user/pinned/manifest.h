@@ -22,10 +22,12 @@ struct manifest_event {
 	char *format; /* as tracefs had it at attach; NULL for a sampled event */
 	char *filter;
 	bool stacks;
+	char *leader; /* of its counter group; NULL for none, or for the leader itself */
 	struct perf_event_attr attr;
-	u32 kind;      /* enum record_kind: how it is recorded now */
-	u32 fast_kind; /* of any fast-path records that it has had, or 0 */
-	u32 syscall;   /* the number of a syscalls:* event with a fast_kind */
+	u64 sample_type; /* of all the ways in which it has been attached */
+	u32 kind;	 /* enum record_kind: how it is recorded now */
+	u32 fast_kind;	 /* of any fast-path records that it has had, or 0 */
+	u32 syscall;	 /* the number of a syscalls:* event with a fast_kind */
 	bool attached;
 	s64 skipped_earlier; /* by programs that have been detached; -1 if unknown */
 };

@@ -168,3 +168,34 @@ int snapshot__sample_sizes(struct snapshot *snapshot, u64 *bytes)
 	}
 	return result;
 }
+
+static bool may_hold(const struct snapshot *snapshot, const struct piece *piece, u32 type)
+{
+	if (buffers__pool_of_lane(snapshot->buffers, piece->lane) != POOL_TRACKING)
+		return false;
+	for (u32 i = 0;
+	     piece->tally && i < snapshot->trace->geometry.pools[POOL_TRACKING].tally_size; i++)
+		if (piece->tally[i].type_plus_one == type + 1)
+			return true;
+	return !piece->tally;
+}
+
+int snapshot__visit_tracking(struct snapshot *snapshot, u32 type,
+			     void (*visit)(void *context, const struct record *record),
+			     void *context)
+{
+	OWNED(decoder) struct decoder *decoder = decoder__new(&snapshot->types, snapshot->cut);
+	int result = 0;
+
+	for (u32 i = 0; i < snapshot->capture->pieces->len && !result; i++) {
+		struct piece *piece = capture__piece(snapshot->capture, i);
+
+		if (!may_hold(snapshot, piece, type) || !capture__fetch(snapshot->capture, piece))
+			continue;
+		decoder__start(decoder, piece->records, piece->size);
+		while ((result = decoder__next(decoder)) > 0)
+			if (decoder->record.type == type)
+				visit(context, &decoder->record);
+	}
+	return result;
+}

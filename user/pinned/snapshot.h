@@ -47,3 +47,7 @@ struct event_counts snapshot__total_counts(const struct snapshot *snapshot);
 u64 snapshot__left_out(const struct snapshot *snapshot);
 /* Adds the bytes that each type takes in a sample of the chunks to `bytes[TYPE_LIMIT]`. */
 int snapshot__sample_sizes(struct snapshot *snapshot, u64 *bytes);
+/* Calls `visit` with each tracking record of the type, in no order. */
+int snapshot__visit_tracking(struct snapshot *snapshot, u32 type,
+			     void (*visit)(void *context, const struct record *record),
+			     void *context);

@@ -69,6 +69,7 @@ static struct binary_file *open_binary(const char *path)
 	file->fd = fd;
 	file->inode = status.st_ino;
 	file->changed_at = status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec;
+	elf_version(EV_CURRENT);
 	/* Not mapped: its owner could truncate it, and we would die of SIGBUS. */
 	file->elf = elf_begin(fd, ELF_C_READ, NULL);
 	return identify(file);
@@ -86,6 +87,7 @@ static struct binary_file *open_own_vdso(void)
 	file = g_new0(struct binary_file, 1);
 	file->fd = -1;
 	file->image = g_memdup2(header, size);
+	elf_version(EV_CURRENT);
 	file->elf = elf_memory(file->image, size);
 	return identify(file);
 }
@@ -126,6 +128,19 @@ static struct binary_file *open_under(const char *root, const struct mapping *ma
 	if (file)
 		file->root = g_strdup(root);
 	return file;
+}
+
+struct binary_file *binary_file__open_local(const struct mapping *mapping)
+{
+	OWNED(binary_file) struct binary_file *vdso = NULL;
+
+	if (strcmp(mapping->path, VDSO_PATH) != 0)
+		return mapping->inode || mapping->build_id_size ? open_under("", mapping) : NULL;
+	vdso = open_own_vdso();
+	if (vdso && mapping->build_id_size &&
+	    !has_build_id(vdso, mapping->build_id, mapping->build_id_size))
+		return NULL;
+	return g_steal_pointer(&vdso);
 }
 
 /* The root directory of one process in each mount namespace. */
@@ -178,18 +193,12 @@ struct binary_file *file_search__binary(struct file_search *search, const struct
 						  mapping->start, mapping->start + mapping->length);
 	struct binary_file *file;
 
-	elf_version(EV_CURRENT);
-	if (strcmp(mapping->path, VDSO_PATH) == 0) {
-		OWNED(binary_file) struct binary_file *vdso = open_own_vdso();
-
-		if (vdso && has_build_id(vdso, mapping->build_id, mapping->build_id_size))
-			return g_steal_pointer(&vdso);
-		return NULL;
-	}
+	if (strcmp(mapping->path, VDSO_PATH) == 0)
+		return mapping->build_id_size ? binary_file__open_local(mapping) : NULL;
 	if (search->symfs)
 		return open_in_symfs(search->symfs, mapping);
 
-	file = open_under("", mapping);
+	file = binary_file__open_local(mapping);
 	if (!file)
 		file = open_under(root, mapping);
 	if (!file)

@@ -27,6 +27,8 @@ struct binary_file {
 	u8 build_id[20];
 };
 
+/* What the mapping's path means to us, if that has the mapping's identity; else NULL. */
+struct binary_file *binary_file__open_local(const struct mapping *mapping);
 void binary_file__free(struct binary_file *file);
 DEFINE_OWNED(binary_file)
 

@@ -3,6 +3,7 @@
 
 #include <event-parse.h>
 
+#include "stream/expand_profile.h"
 #include "stream/field.h"
 
 /* Records of the fast path are zeroed this far at once, which covers nearly all. */
@@ -28,6 +29,7 @@ struct expander {
 	struct dialect dialect;
 	struct layout *layouts;
 	u32 layout_count;
+	struct profile_expander *profile;
 	struct event event;
 	u8 raw[MAX_RAW_SIZE] __attribute__((aligned(8)));
 };
@@ -58,6 +60,7 @@ struct expander *expander__new(const struct manifest *manifest, const struct tra
 	struct expander *expander = g_new0(struct expander, 1);
 
 	expander->dialect = manifest->dialect;
+	expander->profile = profile_expander__new(info);
 	expander->layout_count = manifest->events->len;
 	expander->layouts = g_new0(struct layout, expander->layout_count);
 	for_each_item(struct manifest_event, event, manifest->events)
@@ -67,8 +70,10 @@ struct expander *expander__new(const struct manifest *manifest, const struct tra
 
 void expander__free(struct expander *expander)
 {
-	if (expander)
-		g_free(expander->layouts);
+	if (!expander)
+		return;
+	profile_expander__free(expander->profile);
+	g_free(expander->layouts);
 	g_free(expander);
 }
 
@@ -119,14 +124,18 @@ static inline bool expand_sample(struct expander *expander, const struct record 
 	const struct layout *layout = &expander->layouts[record->type];
 	struct event *event = &expander->event;
 
+	event->kind = EVENT_SAMPLE;
+	event->type = layout->type;
+	if (record->kind == RECORD_SAMPLE) {
+		profile_expander__sample(expander->profile, record, event);
+		return true;
+	}
 	if (record->kind == RECORD_GENERIC)
 		event->raw_size = expand_generic(expander->raw, layout, record);
 	else if (layout->fast)
 		event->raw_size = expand_fast(expander, layout, record);
 	else
 		return false;
-	event->kind = EVENT_SAMPLE;
-	event->type = layout->type;
 	event->raw = expander->raw;
 	event->period = layout->period.size ? field__number(&layout->period, event) : 1;
 	return true;
@@ -148,6 +157,9 @@ static bool expand_tracking(struct expander *expander, const struct record *reco
 	case RECORD_EXIT:
 		event->kind = EVENT_EXIT;
 		event->exit_code = (int)record->number;
+		return true;
+	case RECORD_MAPPING:
+		profile_expander__mapping(expander->profile, record, event);
 		return true;
 	default:
 		return false;
@@ -171,5 +183,7 @@ const struct event *expander__expand(struct expander *expander, const struct rec
 		is_event = expand_sample(expander, record);
 	else
 		is_event = record->type >= MAX_EVENTS && expand_tracking(expander, record);
+	if (G_UNLIKELY(record->stack.use))
+		profile_expander__stack(expander->profile, record, event);
 	return is_event ? event : NULL;
 }

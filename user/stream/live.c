@@ -5,10 +5,11 @@
 #include "stream/live_info.h"
 #include "stream/merge.h"
 #include "stream/note.h"
+#include "stream/renewed.h"
 
-/* An event that is not in the buffers: a note, or else a gap. */
+/* An event that is not in the buffers at this time: a note, or else a gap or a mapping. */
 struct aside {
-	struct event gap;
+	struct event event;
 	const struct note *note;
 	u64 time;
 };
@@ -23,6 +24,7 @@ struct live_source {
 
 	const struct record *pending; /* read from the merge, and not yet delivered */
 	u32 pending_cpu;
+	GPtrArray *renewed; /* of struct renewed_mapping */
 	GArray *asides;
 	u32 next_aside;
 	u64 next_aside_time;
@@ -37,7 +39,7 @@ static struct live_source *live_of(const struct source *source)
 static void add_gap(struct live_source *live, u64 time, u32 cpu, u64 lost)
 {
 	struct aside aside = {
-		.gap = { .kind = EVENT_GAP, .cpu = cpu, .time = time, .lost = lost },
+		.event = { .kind = EVENT_GAP, .cpu = cpu, .time = time, .lost = lost },
 		.time = time,
 	};
 
@@ -70,6 +72,10 @@ static void list_asides(struct live_source *live)
 	for_each_item(struct note, note, live->source.info->notes)
 		g_array_append_vals(live->asides,
 				    &(struct aside){ .note = note, .time = note->time }, 1);
+	for_each_item(struct renewed_mapping, renewed, live->renewed)
+		g_array_append_vals(live->asides,
+				    &(struct aside){ renewed->event, .time = renewed->event.time },
+				    1);
 	g_array_sort(live->asides, compare_asides);
 }
 
@@ -89,7 +95,7 @@ static int take_aside(struct live_source *live, const struct event **ret)
 		return 0;
 	aside = &g_array_index(live->asides, struct aside, live->next_aside);
 	*ret = aside->note ? note_sample__fill(&live->note_sample, live->source.info, aside->note)
-			   : &aside->gap;
+			   : &aside->event;
 	seek_aside(live, live->next_aside + 1);
 	return 1;
 }
@@ -98,6 +104,9 @@ static int start(struct live_source *live)
 {
 	int err = merge__new(live->snapshot, &live->window, &live->merge);
 
+	g_ptr_array_set_size(live->renewed, 0);
+	if (!err && !live->window.tracking_from)
+		err = renewed_mappings_find(live->snapshot, live->source.info, live->renewed);
 	list_asides(live);
 	seek_aside(live, 0);
 	return err;
@@ -140,6 +149,7 @@ static void live_free(struct source *source)
 	snapshot__free(live->snapshot);
 	trace__free(live->trace);
 	trace_info__free(source->info);
+	g_ptr_array_unref(live->renewed);
 	g_array_unref(live->asides);
 	g_free(live);
 }
@@ -152,6 +162,7 @@ int live_source__new(struct trace *trace, unsigned flags, struct source **ret)
 
 	*source = (struct source){ .next = live_next, .narrow = live_narrow, .free = live_free };
 	live->trace = trace;
+	live->renewed = g_ptr_array_new_with_free_func(g_free);
 	live->asides = g_array_new(false, false, sizeof(struct aside));
 	if (flags & LIVE_FOLLOW)
 		flags |= SNAPSHOT_EXACT_CUT;

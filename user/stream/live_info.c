@@ -15,39 +15,11 @@ static void add_cgroup(void *info, u64 id, const char *path)
 	trace_info__add_cgroup(info, id, path);
 }
 
-static bool may_hold_cgroups(const struct snapshot *snapshot, const struct piece *piece)
+static void add_removed_cgroup(void *info, const struct record *record)
 {
-	if (buffers__pool_of_lane(snapshot->buffers, piece->lane) != POOL_TRACKING)
-		return false;
-	for (u32 i = 0;
-	     piece->tally && i < snapshot->trace->geometry.pools[POOL_TRACKING].tally_size; i++)
-		if (piece->tally[i].type_plus_one == TYPE_CGROUPS + 1)
-			return true;
-	return !piece->tally;
-}
+	g_autofree char *path = g_strndup((const char *)record->bytes, record->size);
 
-static int add_removed_cgroups(struct trace_info *info, struct snapshot *snapshot)
-{
-	OWNED(decoder) struct decoder *decoder = decoder__new(&snapshot->types, snapshot->cut);
-	const struct record *record = &decoder->record;
-	int result = 0;
-
-	for (u32 i = 0; i < snapshot->capture->pieces->len && !result; i++) {
-		struct piece *piece = capture__piece(snapshot->capture, i);
-
-		if (!may_hold_cgroups(snapshot, piece) || !capture__fetch(snapshot->capture, piece))
-			continue;
-		decoder__start(decoder, piece->records, piece->size);
-		while ((result = decoder__next(decoder)) > 0) {
-			g_autofree char *path = NULL;
-
-			if (record->kind != RECORD_CGROUP)
-				continue;
-			path = g_strndup((const char *)record->bytes, record->size);
-			trace_info__add_cgroup(info, record->number, path);
-		}
-	}
-	return result;
+	trace_info__add_cgroup(info, record->number, path);
 }
 
 static void add_notes(struct trace_info *info, const struct snapshot *snapshot)
@@ -92,7 +64,7 @@ int live_info_update(struct trace_info *info, struct snapshot *snapshot)
 	add_notes(info, snapshot);
 	set_span(info, snapshot->census);
 	cgroups_walk(add_cgroup, info);
-	return add_removed_cgroups(info, snapshot);
+	return snapshot__visit_tracking(snapshot, TYPE_CGROUPS, add_removed_cgroup, info);
 }
 
 static int describe_machine(struct trace_info *info, const struct trace *trace)
@@ -127,11 +99,11 @@ int live_info_make(struct snapshot *snapshot, bool will_follow, struct trace_inf
 	int err = describe_machine(info, snapshot->trace);
 
 	for_each_item(struct manifest_event, event, snapshot->trace->manifest->events) {
+		struct perf_event_attr attr = event->attr;
 		struct event_type *type;
 
-		err = err
-			      ?: trace_info__add_type(info, event->name, event->format,
-						      &event->attr, &type);
+		attr.sample_type |= event->sample_type;
+		err = err ?: trace_info__add_type(info, event->name, event->format, &attr, &type);
 	}
 	if (!err)
 		err = live_info_update(info, snapshot)

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/namespace.h"
+
 #define MAX_JIT_MAP_SIZE GIB
 #define MAX_JIT_LINE 4096
 /* File times come from a clock that advances once a tick, and some file systems round them. */
@@ -136,7 +138,8 @@ static FILE *open_jit_map(const char *path, s64 started_at)
 
 struct symtab *symtab__from_jit(const char *symfs, s32 pid, s64 started_at)
 {
-	g_autofree char *inside = symfs ? NULL : jit_map_in_namespace(pid);
+	g_autofree char *inside =
+		symfs || !in_initial_pid_namespace() ? NULL : jit_map_in_namespace(pid);
 	g_autofree char *outside = g_strdup_printf("%s/tmp/perf-%d.map", symfs ?: "", pid);
 	FILE *file = open_jit_map(inside, started_at) ?: open_jit_map(outside, started_at);
 	char line[MAX_JIT_LINE], *rest;
