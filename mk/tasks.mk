@@ -22,5 +22,5 @@ lint:
 
 bench:
 	@mk/install-packages build bench
-	@$(MAKE) $(PARALLEL) --silent test-programs $(BUILD)/empty_program
+	@$(MAKE) $(PARALLEL) --silent all workloads $(BUILD)/agent $(BUILD)/empty_program
 	@PYTHONPATH=tests $(PYTHON) -m bench $(BENCH)

@@ -76,7 +76,7 @@ def report_sched(machine: Machine) -> Trials:
 def large_buffer(machine: Machine) -> Trials:
     runner = tracers.bpfpersist(machine, ["syscalls"], mib=1024)
     while not any(event["overwritten"] for event in runner.status()["events"]):
-        machine.run(["hot_loop", "syscall", 2000, machine.cpus])
+        machine.run(["numbered", "filler", 2, 5_000_000])
     time.sleep(1.2)  # the last second is that of a quiet machine, not of the flood
     runner("stop")
     return {

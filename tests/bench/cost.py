@@ -20,7 +20,9 @@ Workload = Callable[[], float]  # runs, and returns its time per event
 
 
 def loop(machine: Machine, kind: str, events: int, threads: int = 1) -> Workload:
-    return lambda: float(machine.run(["hot_loop", kind, 150, threads]).stdout) / events
+    """The best of a few short runs, since whatever disturbs one can only slow it."""
+    command = ["hot_loop", kind, 40, threads]
+    return lambda: min(float(machine.run(command).stdout) for _ in range(4)) / events
 
 
 def before_and_during(
@@ -65,8 +67,11 @@ def block(machine: Machine) -> Trials:
     machine.run(["fallocate", "-l", "16M", "image"])
     device = machine.run(["losetup", "--find", "--show", "image"]).stdout.strip()
     machine.defer(["losetup", "--detach", device])
-    job = "--rw=randread --direct=1 --ioengine=libaio --iodepth=32 --runtime=300ms --time_based"
-    fio = f"fio --name=bench --filename={device} {job} --gtod_reduce=1 --output-format=json"
+    fio = (
+        f"fio --name=bench --filename={device} --rw=randread --bs=512 --direct=1 --cpus_allowed=0"
+        " --ioengine=libaio --iodepth=32 --gtod_reduce=1 --time_based --runtime=400ms"
+        " --output-format=json"
+    )
 
     def ns_per_request() -> float:
         return 1e9 / float(machine.run(fio).json()["jobs"][0]["read"]["iops"])

@@ -31,7 +31,7 @@ def empty_program(machine: Machine, events: list[str]) -> None:
 def ftrace(machine: Machine, events: list[str], mib: int = BUFFER_MIB) -> str:
     """Event tracing in an instance of our own, whose directory it returns."""
     instance = machine.mkdir(f"{TRACEFS}/instances/bpfpersist-bench-{os.getpid()}")
-    machine.defer(["rmdir", instance])
+    machine.defer(f"test ! -d {instance} || rmdir {instance}")  # trace-cmd extract removes it
     machine.write(f"{instance}/buffer_size_kb", str(mib * 1024 // machine.cpus))
     for event in events:
         machine.write(f"{instance}/events/{event.replace(':', '/')}/enable", "1")

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A drain writes each event once, and marks nothing that did not arrive."""
 
+import re
 import signal
 
 import pytest
@@ -137,3 +138,12 @@ def test_an_existing_file_is_kept_as_old(machine, bpfpersist, numbered):
     bpfpersist("drain", "-o", "data")
     assert machine.read_text("data.old") == "precious"
     assert numbered.read(machine.path("data")) == expected
+
+
+def test_a_long_drain_shows_progress_only_on_a_terminal(machine, numbered):
+    numbered.attach()
+    numbered.run(50_000)
+    slow = "bpfpersist drain --keep | { head -c8; sleep 0.7; cat; } > /dev/null"
+    on_terminal = machine.spawn(["script", "-qec", slow, "/dev/null"]).wait().stdout
+    assert re.search(r"\r\[#* *\] +\d+% ", on_terminal), on_terminal
+    assert "\r" not in machine.run(slow).stderr

@@ -9,19 +9,21 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness import TRACEFS
 from harness.disk import make_disk
 from harness.numbered import PATH_OPTIONS
 from harness.perf import Perf, parse_script
 from harness.tracer import tracer
 
 HOT = [
-    *(f"sched:sched_{name}" for name in "switch waking wakeup wakeup_new stat_runtime".split()),
+    *(f"sched:sched_{name}" for name in "switch waking wakeup migrate_task stat_runtime".split()),
     *(f"raw_syscalls:sys_{name}" for name in ("enter", "exit")),
     *(f"block:block_rq_{name}" for name in ("insert", "issue", "complete")),
 ]
+NEWER = ["block:block_io_start", "block:block_io_done"]  # than Linux 6.1
 EVENTS = [
     *HOT,
-    "sched:sched_migrate_task",
+    "sched:sched_wakeup_new",
     *(f"sched:sched_process_{name}" for name in ("fork", "exec", "exit")),
     "ext4:ext4_sync_file_enter",
 ]
@@ -32,10 +34,12 @@ def recording(request, shared_machine):
     """One run of a workload, in our perf.data and in perf's own."""
     with shared_machine.workspace() as machine:
         perf, disk = Perf(machine), make_disk(machine)
+        newer = [e for e in NEWER if machine.exists(f"{TRACEFS}/events/{e.replace(':', '/')}")]
         with tracer(machine) as bpfpersist:
-            bpfpersist.attach(*EVENTS, *PATH_OPTIONS[request.param])
-            assert {bpfpersist.counts(event)["path"] for event in HOT} == {request.param}
-            with perf.record("-e", ",".join(EVENTS)) as theirs:
+            bpfpersist.attach(*EVENTS, *newer, *PATH_OPTIONS[request.param])
+            paths = {event["name"]: event["path"] for event in bpfpersist.status()["events"]}
+            assert {paths[event] for event in HOT + newer} == {request.param}, paths
+            with perf.record("-e", ",".join(EVENTS + newer)) as theirs:
                 began = int(machine.run(["date", "+%s"]).stdout)
                 tids = machine.run(["mixed", f"{disk.path}/file"]).stdout.split()
                 ended = int(machine.run(["date", "+%s"]).stdout)
@@ -45,6 +49,8 @@ def recording(request, shared_machine):
         yield SimpleNamespace(
             ours=ours,
             theirs=theirs,
+            our_samples=perf.script(ours),
+            their_samples=perf.script(theirs),
             piped=machine.path("piped"),
             tids={int(tid) for tid in tids},
             device=f"{disk.major},{disk.minor} ",
@@ -65,8 +71,8 @@ def of_the_workload(recording, samples):
             yield replace(sample, comm="")
 
 
-def test_we_record_what_perf_records(recording, perf):
-    ours, theirs = perf.script(recording.ours), perf.script(recording.theirs)
+def test_we_record_what_perf_records(recording):
+    ours, theirs = recording.our_samples, recording.their_samples
     assert not [sample for sample in of_the_workload(recording, ours) if sample.tid == -1]
 
     # perf loses the ids, and so the name, of a task in its last moments.
@@ -86,19 +92,32 @@ def test_we_record_what_perf_records(recording, perf):
     )
 
 
-def test_each_task_has_its_events_in_perfs_order(recording, perf):
-    def calls(path):
-        samples = [s for s in perf.script(path) if s.event.startswith("raw_syscalls:")]
+def test_each_task_has_its_events_in_perfs_order(recording):
+    def calls(samples):
+        samples = [s for s in samples if s.event.startswith("raw_syscalls:")]
         return {tid: [s for s in samples if s.tid == tid] for tid in recording.tids}
 
-    assert calls(recording.ours) == calls(recording.theirs)
+    assert calls(recording.our_samples) == calls(recording.their_samples)
 
 
-def test_perf_script_reads_the_same_from_a_pipe(recording, machine, perf):
+def test_a_wakeup_from_an_interrupt_is_flagged_as_one(recording, machine):
+    """perf script does not print these flags, so our own reader prints them from both files."""
+
+    def wakeups(path):
+        text = machine.run(["bpfpersist", "show", "--format", "ftrace", "-i", path]).stdout
+        found = re.findall(r"\] ..(.). +[\d.]+: sched_waking: .* pid=(\d+)", text)
+        return Counter(entry for entry in found if int(entry[1]) in recording.tids)
+
+    ours, theirs = wakeups(recording.ours), wakeups(recording.theirs)
+    assert ours == theirs
+    assert {context for context, _ in theirs} >= {".", "h"}
+
+
+def test_perf_script_reads_the_same_from_a_pipe(recording, machine):
     fields = "comm,pid,tid,cpu,time,event,trace"
     piped = machine.run(f"cat {recording.piped} | perf script --ns -F {fields} -i -").stdout
     assert [(s, s.time_ns) for s in parse_script(piped)] == [
-        (s, s.time_ns) for s in perf.script(recording.ours)
+        (s, s.time_ns) for s in recording.our_samples
     ]
 
 
