@@ -196,14 +196,14 @@ static __always_inline void encode_values(struct claim *claim, struct encoder *e
 	encoder->at = put_values(encoder->at, row_at(claim->lane, row), values, count);
 }
 
-/* `from` is a kernel address; what cannot be read becomes zeros. */
+/* `from` is a kernel address. Needs MAX_NUMBER_SIZE beyond `size`. */
 static __always_inline void encode_bytes(struct encoder *encoder, const void *from, __u64 size)
 {
 	barrier_var(size);
 	if (size > MAX_BYTES)
 		size = MAX_BYTES;
 	encode_number(encoder, size);
-	bpf_probe_read_kernel(encoder->at, size, from);
+	copy_from_kernel(encoder->at, size, from);
 	encoder->at += size;
 }
 

@@ -11,7 +11,7 @@ static __always_inline __u32 record_size(const struct event_config *config, cons
 
 	if (!config->last_dynamic)
 		return config->fixed_size;
-	bpf_probe_read_kernel(&location, sizeof(location), record + config->last_dynamic);
+	location = read_kernel_u32(record + config->last_dynamic);
 	end = config->dynamic_base + (location & 0xffff) + (location >> 16);
 	return end > config->fixed_size && end <= MAX_BYTES ? end : config->fixed_size;
 }

@@ -37,6 +37,8 @@ struct {
 extern void bpf_preempt_disable(void) __weak __ksym;
 extern void bpf_preempt_enable(void) __weak __ksym;
 
+extern void *bpf_rdonly_cast(const void *object, __u32 type) __weak __ksym;
+
 static __always_inline void preempt_off(void)
 {
 	if (settings.can_disable_preemption)
@@ -85,6 +87,44 @@ static __always_inline void store_word(__u8 *at, __u64 word)
 	*(__u64 *)at = word;
 }
 
+/* On both architectures, struct pt_regs starts with at least this many plain words. */
+#define CAST_WORDS 16
+
+/*
+ * Lets loads from any kernel address pass the verifier, which guards them against faults. They
+ * cost a tenth of a call to bpf_probe_read_kernel(). Only if settings.can_cast.
+ */
+static __always_inline const __u64 *as_words(const void *address)
+{
+	return bpf_rdonly_cast(address, bpf_core_type_id_kernel(struct pt_regs));
+}
+
+/* May read and write up to seven bytes more. What cannot be read becomes zeros. */
+static __always_inline void copy_from_kernel(__u8 *to, __u64 size, const void *from)
+{
+	const __u64 *words;
+
+	if (!settings.can_cast || size > CAST_WORDS * sizeof(*words)) {
+		bpf_probe_read_kernel(to, size, from);
+		return;
+	}
+	words = as_words(from);
+#pragma unroll
+	for (__u64 i = 0; i < CAST_WORDS; i++)
+		if (i * sizeof(*words) < size)
+			store_word(to + i * sizeof(*words), words[i]);
+}
+
+static __always_inline __u32 read_kernel_u32(const void *address)
+{
+	__u32 value;
+
+	if (settings.can_cast)
+		return *(const __u32 *)as_words(address);
+	bpf_probe_read_kernel(&value, sizeof(value), address);
+	return value;
+}
+
 /* Makes all earlier stores visible to a reader who sees this one. */
 static __always_inline void publish(__u64 *word, __u64 value)
 {
@@ -123,9 +163,7 @@ static __always_inline __u64 task_cgroup_id(struct task_struct *task)
  */
 static __always_inline __u32 read_preempt_count(struct lane *lane, struct task_struct *task)
 {
-	__u32 count;
-
-	if (!bpf_core_field_exists(task->se.cfs_rq))
+	if (!bpf_core_field_exists(task->se.cfs_rq) || !settings.preempt_count_offset)
 		return 0;
 	if (!lane->preempt_count_address) {
 		__u64 address = (__u64)BPF_CORE_READ(task, se.cfs_rq, rq);
@@ -134,8 +172,7 @@ static __always_inline __u32 read_preempt_count(struct lane *lane, struct task_s
 			address += bpf_core_field_offset(struct pcpu_hot, preempt_count);
 		lane->preempt_count_address = address + settings.preempt_count_offset;
 	}
-	bpf_probe_read_kernel(&count, sizeof(count), (void *)lane->preempt_count_address);
-	return count;
+	return read_kernel_u32((void *)lane->preempt_count_address);
 }
 #else
 static __always_inline __u32 read_preempt_count(struct lane *lane, struct task_struct *task)

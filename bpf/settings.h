@@ -16,6 +16,7 @@ struct settings {
 	__s64 preempt_count_offset;
 	__u32 hardirq_shift;
 	__u32 can_disable_preemption;
+	__u32 can_cast; /* with bpf_rdonly_cast() */
 	__u32 page_size;
 	/* Fields that only some kernels have. */
 	__u32 reports_vruntime;

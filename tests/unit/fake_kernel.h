@@ -99,9 +99,9 @@ static inline void bpf_loop(u32 count, long (*step)(u32, void *), void *context,
 		;
 }
 
-static inline void bpf_probe_read_kernel(void *to, u32 size, const void *from)
+static inline void copy_from_kernel(u8 *to, u64 size, const void *from)
 {
-	memcpy(to, from, size);
+	memset(mempcpy(to, from, size), 0xee, -size % sizeof(u64));
 }
 
 #include "bpf/encode.h"

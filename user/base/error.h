@@ -24,6 +24,14 @@ static inline int last_errno(void)
 	return code > 0 ? code : EIO;
 }
 
+/* The test is for analysers, which lose the sign in a negation. */
+static inline int as_error(int code)
+{
+	int err = -code;
+
+	return err < 0 ? err : -EIO;
+}
+
 /* Macros, so that compilers and analysers see that the result is negative. */
 #define fail(code, ...) (error_set(0, __VA_ARGS__), -(code))
 #define fail_usage(...) fail(EUSAGE, __VA_ARGS__)
@@ -33,7 +41,7 @@ static inline int last_errno(void)
 	({                                           \
 		int failed_with = last_errno();      \
 		error_set(failed_with, __VA_ARGS__); \
-		-failed_with;                        \
+		as_error(failed_with);               \
 	})
 
 /* Passes on the error of a callee, with context in front of its line. */

@@ -140,6 +140,7 @@ int kernel_probe(struct settings *settings, struct dialect *dialect)
 	probe_preempt_count(btf, settings);
 	settings->page_size = getpagesize();
 	probe_block_layer(btf, dialect);
+	settings->can_cast = find_type(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) != NULL;
 	/* The count itself leaves no mark in BTF; open-coded task iterators came with it. */
 	dialect->counts_classic_skips = find_type(btf, "bpf_iter_task", BTF_KIND_STRUCT) != NULL;
 	return 0;
