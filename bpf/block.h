@@ -41,7 +41,7 @@ static __always_inline int record_request(__u32 kind, struct request *request, _
 		[BLOCK_STATUS] = status,
 	};
 
-	if (!event_is_on(type))
+	if (!event_is_on(type) || !scope_has_cpu())
 		return 0;
 	preempt_off();
 	write_request(kind, type, values);

@@ -5,6 +5,7 @@
 #include "bpf/platform.h"
 
 #include "bpf/encode.h"
+#include "bpf/scope.h"
 
 /* An argument of a tp_btf program. */
 #define ARGUMENT(type, position) ((type)ctx[position])

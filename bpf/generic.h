@@ -54,9 +54,11 @@ static __always_inline void record_tracepoint(void *ctx, bool with_stack)
 
 	if (!event_is_on(type) || (__u32)cookie != EVENT_COOKIE(type, config_of(type)->epoch))
 		return;
+	if (!scope_has_record(config_of(type), ctx) || !filter_passes(config_of(type)->filter, ctx))
+		return;
 	/* Recent kernels run the programs of syscalls:* preemptibly. */
 	preempt_off();
-	if (with_stack)
+	if (with_stack && filter_passes(config_of(type)->stacks_filter, ctx))
 		write_with_stack(type, ctx, cookie);
 	else
 		write_generic(type, ctx, NULL);

@@ -158,6 +158,13 @@ struct event_config {
 	__u16 fixed_size;
 	__u16 last_dynamic; /* offset of the last variable field's descriptor, or 0 */
 	__u16 dynamic_base; /* what that descriptor's offset counts from */
+	/* Its subject: where that record has tids, or 0, and whether the current task counts. */
+	__u16 subject_tids[2];
+	__u16 subject_is_current;
+	/* Slots of the filters map plus one, or 0. */
+	__u16 filter;
+	__u16 stacks_filter;
+	__u16 reserved[7];
 };
 
 #define EVENT_COOKIE(type, epoch) ((type) | (__u64)(epoch) << 16)

@@ -92,7 +92,8 @@ int sample(struct sample_context *ctx)
 	struct capture *capture;
 	bool has_process;
 
-	if (!event_is_on(type))
+	if (!event_is_on(type) || !scope_has_current() ||
+	    !filter_passes(config_of(type)->filter, NULL))
 		return 0;
 	capture = capture_claim(type);
 	if (!capture)

@@ -24,7 +24,7 @@ static __always_inline int record_sched(__u32 kind, struct task_struct *other, _
 	struct claim claim;
 	__u8 slot;
 
-	if (!event_is_on(type) ||
+	if (!event_is_on(type) || !scope_has_sched(kind, other) ||
 	    !event_begin(&claim, POOL_EVENTS, type, VALUES_SIZE(count),
 			 kind == RECORD_SWITCH ? CALLED_BY_TASK : CALLED_BY_ANYONE))
 		return 0;

@@ -21,4 +21,7 @@ struct settings {
 	/* Fields that only some kernels have. */
 	__u32 reports_vruntime;
 	__u32 reports_ioprio;
+	__u32 scope_marks; /* that a task in scope has; 0 if all are */
+	__u32 scope_limits_cpus;
+	__u32 has_filters;
 };

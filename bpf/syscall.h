@@ -92,6 +92,22 @@ static __always_inline void write_exit(__u32 kind, __u32 type, __u64 call, __s64
 	encode_end(&claim, &encoder);
 }
 
+/* The kernel's record of any syscall event has the number, then the arguments or the result. */
+static __always_inline bool syscall_passes_filter(__u32 slot, __u64 *ctx, enum syscall_phase phase,
+						  __u64 call)
+{
+	__u64 record[2 + MAX_VALUES];
+
+	if (!settings.has_filters || !slot)
+		return true;
+	record[1] = (__s32)(call >> 1);
+	if (phase == SYSCALL_ENTER)
+		syscall_arguments(ARGUMENT(struct pt_regs *, 0), call, record + 2);
+	else
+		record[2] = ARGUMENT(__u64, 1);
+	return filter_passes(slot, record);
+}
+
 static __always_inline int record_syscall(__u64 *ctx, __u32 kind, enum syscall_phase phase)
 {
 	const struct pt_regs *regs = ARGUMENT(struct pt_regs *, 0);
@@ -108,7 +124,8 @@ static __always_inline int record_syscall(__u64 *ctx, __u32 kind, enum syscall_p
 		if (!type--)
 			return 0;
 	}
-	if (!event_is_on(type))
+	if (!event_is_on(type) || !scope_has_current() ||
+	    !syscall_passes_filter(config_of(type)->filter, ctx, phase, call))
 		return 0;
 	preempt_off();
 	if (phase == SYSCALL_ENTER)

@@ -4,6 +4,7 @@
 #include "bpf/generic.h"
 #include "bpf/sample.h"
 #include "bpf/sched.h"
+#include "bpf/scope_marks.h"
 #include "bpf/syscall.h"
 #include "bpf/tracking.h"
 

@@ -62,8 +62,8 @@ static int set_subject(struct group_block *block, const char *value)
 
 	if (block->subject)
 		return fail_usage("these events have a subject already");
-	if (!g_regex_match_simple("^\\w+([\\s,]+\\w+)*$", lower, 0, 0))
-		return fail_usage("a subject is 'none', or any of 'current' and field names");
+	if (!g_regex_match_simple("^(none|(?!.*\\bnone\\b)\\w+([\\s,]+\\w+){0,2})$", lower, 0, 0))
+		return fail_usage("a subject is 'none', or any of 'current' and two field names");
 	block->subject = g_regex_split_simple("[\\s,]+", lower, 0, 0);
 	return 0;
 }

@@ -193,17 +193,24 @@ static int fail_unknown(const struct expansion *expansion, const char *typed)
 			  expansion->list->of_kernel ? "list" : "status");
 }
 
+static GPtrArray *present_members(const struct member_set *set)
+{
+	GPtrArray *members = g_ptr_array_new();
+
+	for (GList *link = set->order.head; link; link = link->next)
+		if (!((struct member *)link->data)->is_missing)
+			g_ptr_array_add(members, link->data);
+	return members;
+}
+
 static int apply_filter(const struct expansion *expansion, const char *filter, bool to_stacks,
 			const struct member_set *set)
 {
-	g_autoptr(GPtrArray) members = g_ptr_array_new();
-	g_autofree bool *applies = g_new0(bool, set->order.length);
+	g_autoptr(GPtrArray) members = present_members(set);
+	g_autofree bool *applies = g_new0(bool, members->len);
 	int err;
 
-	for (GList *link = set->order.head; filter && link; link = link->next)
-		if (!((struct member *)link->data)->is_missing)
-			g_ptr_array_add(members, link->data);
-	if (!members->len || !expansion->list->check_filter)
+	if (!filter || !members->len || !expansion->list->check_filter)
 		return 0;
 	err = expansion->list->check_filter(filter, members, applies);
 	for (guint i = 0; !err && i < members->len; i++) {
@@ -218,6 +225,27 @@ static int apply_filter(const struct expansion *expansion, const char *filter, b
 	return err;
 }
 
+/* A field is one that a filter could compare. */
+static int check_subject(const struct expansion *expansion, char **words,
+			 const struct member_set *set)
+{
+	g_autoptr(GPtrArray) members = present_members(set);
+	g_autofree bool *applies = g_new0(bool, members->len);
+
+	for (; words && *words && members->len && expansion->list->check_filter; words++) {
+		g_autofree char *probe = g_strconcat(*words, " > 0", NULL);
+
+		if (g_str_equal(*words, "current") || g_str_equal(*words, "none"))
+			continue;
+		if (expansion->list->check_filter(probe, members, applies) ||
+		    memchr(applies, false, members->len))
+			return fail_usage(
+				"the subject '%s' is not a number that all these events have",
+				*words);
+	}
+	return 0;
+}
+
 static int apply_item(struct expansion *expansion, const struct item *item,
 		      struct member_set *added, struct member_set *set);
 
@@ -229,6 +257,8 @@ static int apply_block(struct expansion *expansion, const struct group *group,
 
 	for_each_item(struct item, item, block->items)
 		err = err ?: apply_item(expansion, item, added, set);
+	if (!err && !group->is_built_in)
+		err = check_subject(expansion, block->subject, added);
 	err = err ?: apply_filter(expansion, block->filter, false, added);
 	err = err ?: apply_filter(expansion, block->stacks_filter, true, added);
 	if (err)

@@ -16,7 +16,7 @@ static void describe_buffer(struct status *status, const struct snapshot *snapsh
 	status->when_full = pool->stops_when_full ? "stop" : "overwrite";
 	status->is_full = load_acquire(trace->control->full[POOL_EVENTS]);
 	status->size = ringbuf_size ?: trace->manifest->size;
-	status->capacity = ringbuf_size ?: (u64)pool->chunk_count * pool->chunk_size;
+	status->capacity = geometry_capacity(&trace->geometry);
 	status->used = snapshot->census->used[POOL_EVENTS];
 	status->tracking_used = snapshot->census->used[POOL_TRACKING];
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "output/status.h"
+#include "pinned/scope.h"
 #include "stream/clock.h"
 
 static void add_number(json_object *object, const char *key, u64 number)
@@ -83,6 +84,7 @@ static json_object *event_to_json(const struct event_status *entry)
 	add_text(object, "name", entry->event->name);
 	add_text(object, "path", manifest_event__path(entry->event));
 	json_object_object_add(object, "attached", json_object_new_boolean(entry->event->attached));
+	add_text(object, "filter", entry->event->filter);
 	add_counts(object, &entry->counts);
 	json_object_object_add(object, "share_of_buffer", json_object_new_double(entry->share));
 	return object;
@@ -91,10 +93,12 @@ static json_object *event_to_json(const struct event_status *entry)
 static json_object *status_to_json(const struct status *status)
 {
 	json_object *root = json_object_new_object(), *events = json_object_new_array();
+	g_autofree char *scope = manifest__describe_scope(status->trace->manifest);
 
 	add_text(root, "name", status->trace->pins->name);
 	add_text(root, "state", status->state);
 	add_text(root, "trigger", NULL);
+	add_text(root, "scope", scope);
 	add_text(root, "attached_by", status->trace->manifest->user);
 	add_time(root, "attached_at", status, status->trace->manifest->created);
 	add_time(root, "drained_until", status, status->drained_until);

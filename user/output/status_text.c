@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "output/status.h"
+#include "pinned/scope.h"
 #include "stream/clock.h"
 
 #define BAR_WIDTH 24
@@ -28,6 +29,29 @@ static int percent_used(const struct status *status)
 			       (status->total.overwritten && !status->trace->geometry.ringbuf_size)
 		       ? 100
 		       : (int)(MIN(status->used, status->capacity) * 100 / status->capacity);
+}
+
+static void write_scope(const struct manifest *manifest, FILE *out)
+{
+	g_autofree char *scope = manifest__describe_scope(manifest);
+	g_autofree char *printable = scope ? text_printable(scope) : NULL;
+	g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
+
+	if (scope)
+		fprintf(out, FIELD "%s\n", "Scope", printable);
+	for_each_item(struct manifest_event, event, manifest->events) {
+		g_autofree char *filter = NULL;
+		u32 others = 0;
+
+		if (!event->attached || !event->filter || !g_hash_table_add(told, event->filter))
+			continue;
+		for_each_item(struct manifest_event, other, manifest->events)
+			others += other != event && other->attached &&
+				  !g_strcmp0(other->filter, event->filter);
+		filter = text_printable(event->filter);
+		fprintf(out, FIELD "%s, on %s", "Filter", filter, event->name);
+		fprintf(out, others ? " and %u more\n" : "\n", others);
+	}
 }
 
 static void write_buffer(const struct status *status, FILE *out)
@@ -173,6 +197,7 @@ void status__write_text(const struct status *status, FILE *out)
 {
 	fprintf(out, FIELD "%s, %s%s\n", "Trace", status->trace->pins->name, status->state,
 		status->is_full ? ", but full: new events are dropped until a drain or reset" : "");
+	write_scope(status->trace->manifest, out);
 	write_buffer(status, out);
 	write_held(status, out);
 	write_largest(status, out);

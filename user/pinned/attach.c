@@ -6,10 +6,12 @@
 #include "pinned/change.h"
 #include "pinned/clock.h"
 #include "pinned/fast.h"
+#include "pinned/filters.h"
 #include "pinned/kernel.h"
 #include "pinned/links.h"
 #include "pinned/load.h"
 #include "pinned/sampler.h"
+#include "pinned/scope.h"
 
 /* The tracking programs, which are also the names of their links' pins. */
 static const char *const trackers[] = { "track_fork", "track_exec", "track_exit", "track_cgroup" };
@@ -25,12 +27,14 @@ struct attachment {
 	struct loader *loader;
 	struct tep_handle *tep;
 	GArray *additions;
+	struct filter_slots *filters;
 	u32 generic_count;
 };
 
 static bool is_same(const struct manifest_event *event, const struct event_spec *spec)
 {
 	return !g_strcmp0(event->filter, spec->filter) && event->stacks == spec->stacks &&
+	       !g_strcmp0(event->stacks_filter, spec->stacks_filter) &&
 	       !g_strcmp0(event->leader, spec->leader) &&
 	       !memcmp(&event->attr, &spec->attr, sizeof(spec->attr));
 }
@@ -63,6 +67,8 @@ static int enlist(struct manifest *manifest, const struct event_spec *spec,
 	event->stacks = spec->stacks;
 	g_free(event->leader);
 	event->leader = g_strdup(spec->leader);
+	g_free(event->stacks_filter);
+	event->stacks_filter = g_strdup(spec->stacks_filter);
 	event->attr = spec->attr;
 	event->sample_type |= spec->attr.sample_type;
 	*ret = event;
@@ -137,18 +143,18 @@ static int plan(struct attachment *attachment, struct addition *addition)
 	struct manifest_event *event = addition->event;
 	const struct fast_event *fast = NULL;
 	struct tep_event *format;
-	int err;
+	int err = format_parse(attachment->tep, event->name, event->format, &format)
+			  ?: filter_slots__assign(attachment->filters, event, format);
 
-	if (event->filter)
-		return fail(ENOTSUP, "%s: filters are not supported", event->name);
-	if (!event->format)
-		return plan_sampled(attachment, addition);
-	err = format_parse(attachment->tep, event->name, event->format, &format);
 	if (err)
 		return err;
-	if (!event->filter && !event->stacks)
+	scope_set_subject(attachment->trace, event, format);
+	loader__settings(attachment->loader)->has_filters |= event->filter || event->stacks_filter;
+	if (!format)
+		return plan_sampled(attachment, addition);
+	if (!event->stacks)
 		fast = fast_event__find(format);
-	if (fast)
+	if (fast && (!event->filter || filters_run_in(attachment->trace, fast->kind)))
 		plan_fast(attachment, addition, fast, format);
 	else
 		plan_generic(attachment, addition, format);
@@ -219,10 +225,12 @@ static int load_and_pin(struct attachment *attachment)
 			loader__want(attachment->loader, trackers[i]);
 	}
 
+	scope_prepare(trace, attachment->loader);
 	err = loader__load(attachment->loader);
 	trace->has_uncommitted_pins = true;
 	if (!err && is_new)
-		err = pin_services(trace, attachment->loader);
+		err = scope_begin(trace, attachment->loader)
+			      ?: pin_services(trace, attachment->loader);
 	for (u32 i = 0; i < attachment->additions->len && !err; i++) {
 		additions[i].event->attached = true;
 		err = pin_addition(attachment, &additions[i]);
@@ -239,6 +247,7 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added)
 {
 	g_autoptr(GArray) additions = g_array_new(false, false, sizeof(struct addition));
 	OWNED(tep_handle) struct tep_handle *tep = tep_alloc();
+	OWNED(filter_slots) struct filter_slots *filters = filter_slots__new(trace);
 	OWNED(loader) struct loader *loader = NULL;
 	int err;
 
@@ -262,6 +271,7 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added)
 	err = tracefs_read("printk_formats", &trace->manifest->printk_formats)
 		      ?: loader__new(trace, &loader);
 	if (!err)
-		err = load_and_pin(&(struct attachment){ trace, loader, tep, additions, 0 });
+		err = load_and_pin(
+			&(struct attachment){ trace, loader, tep, additions, filters, 0 });
 	return err ?: trace__commit(trace);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The maps and the manifest of a new trace. */
 #include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <sys/stat.h>
 
 #include "catalog/tracefs.h"
@@ -64,15 +63,10 @@ int trace__create(struct trace *trace, const struct buffer_plan *requested)
 {
 	OWNED(memory) struct memory *memory = NULL;
 	struct buffer_plan plan = *requested;
-	int cpus = libbpf_num_possible_cpus();
 	struct manifest *manifest;
 	int err, oom_score;
 
-	if (cpus < 0)
-		return fail(-cpus, "cannot count the CPUs in /sys/devices/system/cpu/possible");
-	plan.cpus = cpus;
-	err = memory__measure(&memory) ?:
-		      memory__fit(memory, &plan) ?: geometry_plan(&plan, &trace->geometry);
+	err = memory__measure(&memory) ?: memory__plan(memory, &plan, &trace->geometry);
 	if (err)
 		return err;
 

@@ -29,6 +29,14 @@ static inline u32 geometry_lanes_per_pool(const struct geometry *geometry)
 	return geometry->cpus * LANES_PER_CPU;
 }
 
+/* The bytes that events can fill. */
+static inline u64 geometry_capacity(const struct geometry *geometry)
+{
+	const struct pool_geometry *pool = &geometry->pools[POOL_EVENTS];
+
+	return geometry->ringbuf_size ?: (u64)pool->chunk_count * pool->chunk_size;
+}
+
 static inline u32 geometry_ring_slots(const struct geometry *geometry)
 {
 	return geometry->pools[POOL_TRACKING].first_slot +

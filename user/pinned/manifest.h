@@ -22,6 +22,7 @@ struct manifest_event {
 	char *format; /* as tracefs had it at attach; NULL for a sampled event */
 	char *filter;
 	bool stacks;
+	char *stacks_filter;
 	char *leader; /* of its counter group; NULL for none, or for the leader itself */
 	struct perf_event_attr attr;
 	u64 sample_type; /* of all the ways in which it has been attached */
@@ -41,6 +42,12 @@ struct manifest {
 	char *memory_cgroup; /* that the maps are charged to */
 	char *header_page;
 	char *printk_formats;
+	/* Each is NULL if the scope has no such criterion. The command is without its arguments. */
+	char *scope_pids;
+	char *scope_comms;
+	char *scope_cgroups;
+	char *scope_cpus;
+	char *scope_command;
 	struct dialect dialect;
 	GPtrArray *events; /* of struct manifest_event */
 };

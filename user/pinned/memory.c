@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/memory.h"
 
+#include <bpf/libbpf.h>
 #include <fcntl.h>
 #include <stdio.h>
 
@@ -148,6 +149,16 @@ static void set_oom_score(int score)
 
 	if (fd >= 0)
 		dprintf(fd, "%d", score);
+}
+
+int memory__plan(const struct memory *memory, struct buffer_plan *plan, struct geometry *ret)
+{
+	int cpus = libbpf_num_possible_cpus();
+
+	if (cpus < 0)
+		return fail(-cpus, "cannot count the CPUs in /sys/devices/system/cpu/possible");
+	plan->cpus = cpus;
+	return memory__fit(memory, plan) ?: geometry_plan(plan, ret);
 }
 
 int memory_volunteer(void)

@@ -15,6 +15,8 @@ int memory__measure(struct memory **ret);
 void memory__free(struct memory *memory);
 DEFINE_OWNED(memory)
 
+/* Counts the CPUs, fits the plan, and lays the buffers out. */
+int memory__plan(const struct memory *memory, struct buffer_plan *plan, struct geometry *ret);
 /* Fills in the sizes that are 0, and refuses those that do not fit. */
 int memory__fit(const struct memory *memory, struct buffer_plan *plan);
 

@@ -43,6 +43,7 @@ void trace_info__free(struct trace_info *info)
 	g_free(info->name);
 	g_free(info->host);
 	g_free(info->kernel_release);
+	g_free(info->scope);
 	g_free(info->arch);
 	g_free(info->header_page);
 	g_free(info->printk_formats);

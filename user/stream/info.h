@@ -24,7 +24,8 @@ struct trace_info {
 	char *name;
 	char *host;
 	char *kernel_release;
-	char *arch; /* as uname -m prints it */
+	char *scope; /* as attach took it: "--pid 1 --cpu 0"; NULL for the whole machine */
+	char *arch;  /* as uname -m prints it */
 	u32 possible_cpus;
 	u32 online_cpus;
 	u32 page_size;

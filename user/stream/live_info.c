@@ -6,6 +6,7 @@
 
 #include "base/cgroup.h"
 #include "pinned/clock.h"
+#include "pinned/scope.h"
 #include "stream/devices.h"
 #include "stream/kallsyms.h"
 #include "stream/note.h"
@@ -77,6 +78,7 @@ static int describe_machine(struct trace_info *info, const struct trace *trace)
 	info->name = g_strdup(trace->pins->name);
 	info->host = g_strdup(system.nodename);
 	info->kernel_release = g_strdup(system.release);
+	info->scope = manifest__describe_scope(trace->manifest);
 	info->arch = g_strdup(system.machine);
 	info->possible_cpus = trace->geometry.cpus;
 	info->online_cpus = MIN(sysconf(_SC_NPROCESSORS_ONLN), info->possible_cpus);
