@@ -4,6 +4,7 @@
 #include <event-parse.h>
 
 #include "base/names.h"
+#include "base/namespace.h"
 #include "catalog/expression.h"
 #include "catalog/nearest.h"
 
@@ -335,4 +336,12 @@ bool filter_compares_tids(const char *text, struct tep_event *format)
 	OWNED(expression) struct expression *root = NULL;
 
 	return expression__parse(text, &root) == 0 && compares_tids(root, format);
+}
+
+int filter_check_namespace(const char *text, struct tep_event *format)
+{
+	if (filter_compares_tids(text, format) && !in_initial_pid_namespace())
+		return fail_usage("a filter sees the host's ids of tasks, not those of this PID "
+				  "namespace; attach translates --pid");
+	return 0;
 }

@@ -22,3 +22,5 @@ int filters_compile(const char *text, struct tep_event *const *formats, size_t c
 
 /* Whether it compares ids that the kernel gives as those of the initial PID namespace. */
 bool filter_compares_tids(const char *text, struct tep_event *format);
+/* A usage error if it does and the user, in another namespace, means other tasks by them. */
+int filter_check_namespace(const char *text, struct tep_event *format);

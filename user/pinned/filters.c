@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/filters.h"
 
-#include "base/namespace.h"
 #include "bpf/record.h"
 #include "bpf/scope_layout.h"
 #include "catalog/filter.h"
@@ -75,10 +74,9 @@ static int store(struct filter_slots *slots, const char *text, struct tep_event 
 	*ret = 0;
 	if (err || !filter)
 		return err;
-	if (filter_compares_tids(text, format) && !in_initial_pid_namespace())
-		return fail_usage("a filter sees the host's ids of tasks, not those of this PID "
-				  "namespace; use --pid, which is translated");
-	err = slots->map ? 0 : open_map(slots);
+	err = filter_check_namespace(text, format);
+	if (!err && !slots->map)
+		err = open_map(slots);
 	if (err)
 		return err;
 	*ret = place(slots, filter);

@@ -42,6 +42,8 @@ static int compile_filters(struct selector *selector, const char *text,
 		g_ptr_array_add(rules, &selector->rules[type->index]);
 	}
 	err = filters_compile(text, formats, rules->len, info->arch, &selector->filters);
+	for (u32 i = 0; !err && info->is_live && i < rules->len; i++)
+		err = filter_check_namespace(text, formats[i]);
 	for (u32 i = 0; !err && i < rules->len; i++)
 		((struct type_rule *)rules->pdata[i])->filter = selector->filters->pdata[i];
 	return err;
