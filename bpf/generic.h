@@ -47,44 +47,44 @@ static __always_inline void write_with_stack(__u32 type, void *ctx, __u64 wanted
 	capture_release(capture);
 }
 
-static __always_inline void record_tracepoint(void *ctx, bool with_stack)
+static __always_inline void record_tracepoint(void *ctx, __u64 cookie, bool with_stack)
 {
-	__u64 cookie = bpf_get_attach_cookie(ctx);
 	__u32 type = cookie & (MAX_EVENTS - 1);
 
 	if (!event_is_on(type) || (__u32)cookie != EVENT_COOKIE(type, config_of(type)->epoch))
 		return;
 	if (!scope_has_record(config_of(type), ctx) || !filter_passes(config_of(type)->filter, ctx))
 		return;
-	/* Recent kernels run the programs of syscalls:* preemptibly. */
-	preempt_off();
+	if (settings.has_classic_syscalls)
+		preempt_off();
 	if (with_stack && filter_passes(config_of(type)->stacks_filter, ctx))
 		write_with_stack(type, ctx, cookie);
 	else
 		write_generic(type, ctx, NULL);
-	preempt_on();
+	if (settings.has_classic_syscalls)
+		preempt_on();
 }
 
-static __noinline void record_generic(void *ctx)
+static __noinline void record_generic(void *ctx, __u64 cookie)
 {
-	record_tracepoint(ctx, false);
+	record_tracepoint(ctx, cookie ?: bpf_get_attach_cookie(ctx), false);
 }
 
 /* One for all the events of an attach, since it takes the verifier much longer than the others. */
 SEC("tracepoint")
 int with_stack(void *ctx)
 {
-	record_tracepoint(ctx, true);
+	record_tracepoint(ctx, bpf_get_attach_cookie(ctx), true);
 	return 1;
 }
 
 /* With a result of 0, every perf session on the machine would lose this hit. */
-#define GENERIC_PROGRAM(number)         \
-	SEC("tracepoint")               \
-	int generic_##number(void *ctx) \
-	{                               \
-		record_generic(ctx);    \
-		return 1;               \
+#define GENERIC_PROGRAM(number)                                   \
+	SEC("tracepoint")                                         \
+	int generic_##number(void *ctx)                           \
+	{                                                         \
+		record_generic(ctx, settings.cookies[0##number]); \
+		return 1;                                         \
 	}
 
 /* GENERIC_PROGRAMS of them, numbered in octal. */

@@ -12,6 +12,11 @@ struct settings {
 	struct geometry geometry;
 	/* The event type that each fast-path program records. */
 	__u32 type_of_kind[RECORD_KINDS];
+	/* The cookie of each generic program that serves only one event, which saves it a call. */
+	__u32 cookies[GENERIC_PROGRAMS];
+	/* Unlike all other classic programs, those of syscalls:* are preemptible in recent kernels.
+	 */
+	__u32 has_classic_syscalls;
 	/* On x86, from this CPU's run queue to its preempt count. */
 	__s64 preempt_count_offset;
 	__u32 hardirq_shift;

@@ -79,8 +79,12 @@ static void plan_generic(struct attachment *attachment, struct addition *additio
 			 const struct tep_event *format)
 {
 	struct event_config *config = &attachment->trace->control->events[addition->event->type];
+	struct settings *settings = loader__settings(attachment->loader);
 	bool is_syscall = !strcmp(format->system, "syscalls");
+	u32 program = attachment->generic_count % GENERIC_PROGRAMS;
 
+	settings->has_classic_syscalls |= is_syscall;
+	config->epoch++;
 	config->fixed_size = COMMON_FIELDS_SIZE;
 	config->last_dynamic = 0;
 	for (const struct tep_format_field *field = format->format.fields; field;
@@ -102,8 +106,10 @@ static void plan_generic(struct attachment *attachment, struct addition *additio
 		loader__want_caches(attachment->loader);
 		return;
 	}
-	addition->program =
-		g_strdup_printf("generic_%02o", attachment->generic_count++ % GENERIC_PROGRAMS);
+	settings->cookies[program] = attachment->generic_count++ < GENERIC_PROGRAMS
+					     ? EVENT_COOKIE(addition->event->type, config->epoch)
+					     : 0;
+	addition->program = g_strdup_printf("generic_%02o", program);
 }
 
 static int plan_sampled(struct attachment *attachment, struct addition *addition)

@@ -47,7 +47,7 @@ static int pin_classic_link(const struct trace *trace, const struct manifest_eve
 		.config = event->attr.config,
 		.disabled = 1,
 	};
-	u8 epoch = ++trace->control->events[event->type].epoch;
+	u8 epoch = trace->control->events[event->type].epoch;
 	LIBBPF_OPTS(bpf_link_create_opts, options,
 		    .perf_event.bpf_cookie =
 			    EVENT_COOKIE(event->type, epoch) | capture_flags(&event->attr));
