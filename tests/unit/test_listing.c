@@ -71,7 +71,7 @@ static struct stream *open_ticks(u32 count)
 		trace_info__add_type(info, "cycles", NULL, &(struct perf_event_attr){ 0 }, &type),
 		0);
 	trace_info__add_note(info, &mark);
-	assert_int_equal(trace_info__add_note_types(info), 0);
+	assert_int_equal(trace_info__add_note_types(info, false), 0);
 	assert_int_equal(
 		stream__new(&ticks->source, &(struct selection){ 0 }, STREAM_SELECTED, &stream), 0);
 	return stream;
