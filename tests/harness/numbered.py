@@ -2,23 +2,21 @@
 """Drives workloads/numbered.c, whose events can be counted and told apart."""
 
 import os
-import re
 from collections import defaultdict
 from typing import Any
 
 from .machine import Job, Result
-from .perf import Perf
+from .perf import Perf, Sample
 from .tracer import Tracer
 
 EVENT = "raw_syscalls:sys_enter"
-# Any filter moves an event off the fast path.
-PATH_OPTIONS: dict[str, list[str]] = {"fast": [], "generic": ["--filter", "common_pid >= 0"]}
+PATHS = {"fast": EVENT, "generic": "signal:signal_generate"}
 MODE_OPTIONS = {
     "overwrite": [],
     "stop": ["--when-full", "stop"],
     "ringbuf": ["--buffer", "ringbuf"],
 }
-ARGUMENTS = re.compile(r"NR \d+ \(\w+, \w+, 0, (\w+), (\w+), (\w+)\)")
+MULTIPLIER = 0x9E3779B97F4A7C15
 
 Numbers = dict[int, list[int]]  # by thread
 
@@ -36,15 +34,29 @@ def total(numbers: Numbers) -> int:
     return sum(map(len, numbers.values()))
 
 
+def number_in(sample: Sample) -> int:
+    """Fails on a torn record."""
+    if sample.event == EVENT:
+        number, inverse, hashed = (int(word, 16) for word in sample.text[:-1].split(", ")[3:])
+        assert (inverse, hashed) == (~number % 2**64, number * MULTIPLIER % 2**64), sample
+    else:
+        number = int(sample.text.split()[1].removeprefix("errno="))
+        code = -(2**31) + (number * MULTIPLIER % 2**64 >> 34)
+        assert f" code={code} comm={sample.comm} pid={sample.tid} " in sample.text, sample
+    return number
+
+
 class Numbered:
     def __init__(self, tracer: Tracer):
         self.tracer = tracer
         self.machine = tracer.machine
         self.comm = f"number-{os.getpid()}"
+        self.event = EVENT  # the one that was attached last
 
     def attach(self, *options: str, path: str = "fast") -> None:
         """A trace of these events and no others."""
-        self.tracer.attach(EVENT, "--comm", self.comm, *PATH_OPTIONS[path], *options)
+        self.event = PATHS[path]
+        self.tracer.attach(self.event, "--comm", self.comm, *options)
         assert self.counts()["path"] == path
 
     def attach_small(self, *options: str, path: str = "fast") -> int:
@@ -54,27 +66,26 @@ class Numbered:
         return size // 8  # an event holds more than 8 bytes that nothing can predict
 
     def counts(self) -> Any:
-        return self.tracer.counts(EVENT)
+        return self.tracer.counts(self.event)
+
+    def _command(self, *args: int) -> list[object]:
+        return ["numbered", *([] if self.event == EVENT else ["-s"]), self.comm, *args]
 
     def run(self, count: int, threads: int = 2) -> dict[int, int]:
-        return made(self.machine.run(["numbered", self.comm, threads, count]))
+        return made(self.machine.run(self._command(threads, count)))
 
     def flood(self, pause_us: int = 0) -> Job:
         """Goes on until the job is finished, with a pause after every 50 events."""
-        return self.machine.spawn(["numbered", self.comm, 2, 0, pause_us])
+        return self.machine.spawn(self._command(2, 0, pause_us))
 
     def read(self, *paths: str) -> Numbers:
-        """The numbers in these perf.data files, in their order. Fails on a torn record."""
+        """The numbers in these perf.data files, in their order."""
         numbers: Numbers = defaultdict(list)
         for path in paths:
             for sample in Perf(self.machine).script(path, on_host=True):
-                if sample.event == EVENT:
-                    arguments = ARGUMENTS.fullmatch(sample.text)
-                    assert arguments and sample.comm == self.comm, sample
-                    number, inverse, product = (int(word, 16) for word in arguments.groups())
-                    assert inverse == ~number % 2**64, sample
-                    assert product == number * 0x9E3779B97F4A7C15 % 2**64, sample
-                    numbers[sample.tid].append(number)
+                if sample.event == self.event:
+                    assert sample.comm == self.comm, sample
+                    numbers[sample.tid].append(number_in(sample))
         return dict(numbers)
 
     def drain(self, *options: str) -> Numbers:

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from harness.numbered import EVENT, MODE_OPTIONS, PATH_OPTIONS, everything, total
+from harness.numbered import EVENT, MODE_OPTIONS, PATHS, everything, total
 
 in_every_mode = pytest.mark.parametrize("mode", MODE_OPTIONS)
-on_both_paths = pytest.mark.parametrize("path", PATH_OPTIONS)
+on_both_paths = pytest.mark.parametrize("path", PATHS)
 
 
 def tallies(counts):
@@ -113,6 +113,6 @@ def test_a_perf_record_beside_us_loses_nothing(bpfpersist, numbered, perf, path,
     numbered.attach(path=path)
     if state == "stopped":
         bpfpersist("stop")
-    with perf.record("-e", EVENT, "--filter", f'comm == "{numbered.comm}"') as reference:
+    with perf.record("-e", numbered.event, "--filter", f'comm == "{numbered.comm}"') as reference:
         made = numbered.run(2000)
     assert numbered.read(reference) == everything(made)

@@ -4,11 +4,11 @@
 import pytest
 
 from harness.machine import wait_until
-from harness.numbered import EVENT, MODE_OPTIONS, PATH_OPTIONS, Numbered, everything, total
+from harness.numbered import MODE_OPTIONS, PATHS, Numbered, everything, total
 
 EXIT = "raw_syscalls:sys_exit"
 
-on_both_paths = pytest.mark.parametrize("path", PATH_OPTIONS)
+on_both_paths = pytest.mark.parametrize("path", PATHS)
 
 
 @on_both_paths
@@ -28,12 +28,14 @@ def test_a_stopped_trace_keeps_its_events_and_adds_none(bpfpersist, numbered, pa
 
 
 def test_100_quick_restarts_record_each_event_once(machine, bpfpersist, numbered):
+    generic = Numbered(bpfpersist)
     numbered.attach()
-    bpfpersist.attach(EXIT, *PATH_OPTIONS["generic"])
+    generic.attach(path="generic")
     machine.run("for _ in {1..100}; do bpfpersist stop && bpfpersist start || exit; done")
-    made = numbered.run(1000)
-    assert [event["fired"] for event in bpfpersist.status()["events"]] == [2000, 2000]
-    assert numbered.drain() == everything(made)
+    for workload in (numbered, generic):
+        made = workload.run(1000)
+        assert workload.counts()["fired"] == 2000
+        assert workload.drain() == everything(made)
 
 
 @pytest.mark.guest_only
@@ -115,12 +117,13 @@ def test_events_come_and_go_and_their_records_stay(bpfpersist, numbered, perf, p
     numbered.run(10, threads=1)
     bpfpersist.attach(EXIT)
     numbered.run(20, threads=1)
-    bpfpersist("detach", EVENT)
+    bpfpersist("detach", numbered.event)
     numbered.run(40, threads=1)
     numbered.attach(path=path)
     numbered.run(80, threads=1)
     events = [sample.event for sample in perf.script(bpfpersist.drain())]
-    assert (events.count(EVENT), events.count(EXIT)) == (110, 140)
+    calls_per_event = {"fast": 1, "generic": 2}[path]
+    assert (events.count(numbered.event), events.count(EXIT)) == (110, 140 * calls_per_event)
 
 
 def test_detaching_an_event_that_is_not_traced_changes_nothing(bpfpersist, numbered):

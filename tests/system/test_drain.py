@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from harness.machine import wait_until
-from harness.numbered import MODE_OPTIONS, PATH_OPTIONS, everything, made, total
+from harness.numbered import MODE_OPTIONS, PATHS, everything, made, total
 
 
 def drains_during(flood, bpfpersist, numbered):
@@ -27,7 +27,7 @@ def blocked_drain(machine):
 
 
 @pytest.mark.parametrize("mode", MODE_OPTIONS)
-@pytest.mark.parametrize("path", PATH_OPTIONS)
+@pytest.mark.parametrize("path", PATHS)
 def test_drains_during_a_flood_hold_each_event_once(machine, bpfpersist, numbered, path, mode):
     numbered.attach("--size", "64M", *MODE_OPTIONS[mode], path=path)
     flood = numbered.flood(pause_us=5000 if machine.is_guest else 500)
@@ -36,7 +36,7 @@ def test_drains_during_a_flood_hold_each_event_once(machine, bpfpersist, numbere
     assert numbered.counts()["lost"] == 0
 
 
-@pytest.mark.parametrize("path", PATH_OPTIONS)
+@pytest.mark.parametrize("path", PATHS)
 def test_a_drain_that_the_flood_laps_tears_nothing_and_counts_the_rest(bpfpersist, numbered, path):
     numbered.attach_small(path=path)
     counts, paths = drains_during(numbered.flood(), bpfpersist, numbered)

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from harness.numbered import EVENT, PATH_OPTIONS
+from harness.numbered import EVENT
 
+PATH_OPTIONS = {"fast": [], "generic": ["--stacks"]}
 SPELLED = re.compile(r"NR \d+ \(636875726e, (\w+), (\w+), (\w+), 0, 0\)")
 
 
@@ -14,7 +15,7 @@ SPELLED = re.compile(r"NR \d+ \(636875726e, (\w+), (\w+), (\w+), 0, 0\)")
 def test_names_survive_wraps_renames_and_reused_ids(machine, bpfpersist, perf, path):
     # An emulated CPU makes fewer tasks, which talk more to wrap the buffer as often.
     tasks, size = 2_500 if machine.is_guest else 50_000, 2 * bpfpersist.minimum_size()
-    calls = 120 * size // tasks // {"fast": 3, "generic": 30}[path]  # least bytes per event
+    calls = 120 * size // tasks // {"fast": 4, "generic": 50}[path]  # least bytes per event
     churn = machine.spawn(["churn", tasks, calls])
     sizes = ["--size", size, "--tracking-size", size]
     bpfpersist.attach(EVENT, "--pid", churn.pid, *sizes, *PATH_OPTIONS[path])
@@ -22,6 +23,7 @@ def test_names_survive_wraps_renames_and_reused_ids(machine, bpfpersist, perf, p
     paths = [bpfpersist.drain("--keep") for _ in range(3)]
     assert int(churn.wait().stdout) == tasks // 5
     counts = bpfpersist.counts(EVENT)
+    assert counts["path"] == path
     assert counts["overwritten"] > 100 * counts["held"]
 
     names = {}

@@ -11,18 +11,19 @@ import pytest
 
 from harness import TRACEFS
 from harness.disk import make_disk
-from harness.numbered import PATH_OPTIONS
 from harness.perf import Perf, parse_script
 from harness.tracer import tracer
 
+# Any filter moves an event off the fast path. Only system calls stay on it.
+PATH_OPTIONS = {"fast": [], "generic": ["--filter", "common_pid >= 0"]}
 HOT = [
     *(f"sched:sched_{name}" for name in "switch waking wakeup migrate_task stat_runtime".split()),
-    *(f"raw_syscalls:sys_{name}" for name in ("enter", "exit")),
     *(f"block:block_rq_{name}" for name in ("insert", "issue", "complete")),
 ]
 NEWER = ["block:block_io_start", "block:block_io_done"]  # than Linux 6.1
 EVENTS = [
     *HOT,
+    *(f"raw_syscalls:sys_{name}" for name in ("enter", "exit")),
     "sched:sched_wakeup_new",
     *(f"sched:sched_process_{name}" for name in ("fork", "exec", "exit")),
     "ext4:ext4_sync_file_enter",

@@ -26,14 +26,14 @@ def test_json_has_the_documented_keys(bpfpersist, numbered):
 
 
 def test_the_text_reads_at_a_glance(bpfpersist, numbered):
-    numbered.attach("--size", "8M")
+    numbered.attach("--size", "4M")
     bpfpersist.attach("raw_syscalls:sys_exit")
     numbered.run(1500)
     bpfpersist("stop")
     text = bpfpersist("status").stdout
     for pattern in (
         r"default, stopped",
-        r"\[#\.+\] \d% of 8M",
+        r"\[#+\.+\] [1-9]\d?% of 4M",
         r"6,000 events over \d",
         r"[\d,]+ events/s, at which the buffer lasts \d.*--size \d\S* holds an hour",
         rf"{EVENT} takes \d\d% of the room",

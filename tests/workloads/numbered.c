@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * numbered NAME THREADS COUNT [PAUSE_US]: each pinned thread makes COUNT system calls under the
- * task name NAME, or with a COUNT of 0 goes on until the input ends. Every one of them carries its
- * number, in three forms so that a torn record shows. Prints each thread's id and count.
+ * numbered [-s] NAME THREADS COUNT [PAUSE_US]: each pinned thread makes COUNT system calls under
+ * the task name NAME, or with a COUNT of 0 goes on until the input ends. With -s it generates as
+ * many signals instead. Each event carries its number, and a hash of it so that a torn record
+ * shows. Prints each thread's id and count.
  */
+#include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/prctl.h>
@@ -21,6 +24,8 @@ struct worker {
 	unsigned long made;
 };
 
+static bool by_signal;
+static pid_t pid;
 static const char *name;
 static unsigned long count;
 static struct timespec pause_time;
@@ -29,8 +34,15 @@ static atomic_bool input_ended;
 static void call(struct worker *worker, long id, long first, long second)
 {
 	unsigned long number = worker->made++;
+	unsigned long hash = number * 0x9e3779b97f4a7c15;
 
-	syscall(id, first, second, 0, number, ~number, number * 0x9e3779b97f4a7c15);
+	if (by_signal) {
+		/* Nothing handles this signal, and the kernel passes these fields on unread. */
+		siginfo_t info = { .si_errno = number, .si_code = INT_MIN + (hash >> 34) };
+
+		must(!syscall(SYS_rt_tgsigqueueinfo, pid, worker->tid, SIGURG, &info));
+	}
+	syscall(id, first, second, 0, number, ~number, hash);
 }
 
 static void *work(void *argument)
@@ -56,7 +68,11 @@ int main(int argc, char **argv)
 	static struct worker workers[MAX_THREADS];
 	int threads;
 
+	by_signal = getopt(argc, argv, "s") == 's';
+	argc -= by_signal;
+	argv += by_signal;
 	must(argc > 3);
+	pid = getpid();
 	name = argv[1];
 	threads = atoi(argv[2]);
 	count = atol(argv[3]);
