@@ -10,7 +10,7 @@
 #define VALUES_SIZE(count) (1 + (count)*MAX_NUMBER_SIZE)
 #define TASK_RECORD_SIZE (1 + VALUES_SIZE(TASK_VALUES))
 /* Two tasks, the current one, the context, the head, the time and a slot. */
-#define EVENT_OVERHEAD (2 * TASK_RECORD_SIZE + 2 + 1 + 1 + 8 + 1)
+#define EVENT_OVERHEAD (2 * TASK_RECORD_SIZE + 2 + 1 + 1 + 8 + 2)
 
 /* Bytes needed for a value below 2^56. BPF cannot count bits, and a branch would mispredict. */
 static __always_inline __u64 width_of(__u64 value)
@@ -47,21 +47,28 @@ static __always_inline struct row *row_at(struct lane *lane, __u64 id)
 	return row;
 }
 
-static __always_inline __u8 *put_values(__u8 *at, struct row *row, const __u64 *values, int count)
+/* Adds a bit to `changed` for each number that it puts. */
+static __always_inline __u8 *put_changes(__u8 *at, struct row *row, const __u64 *values, int count,
+					 __u32 *changed)
 {
-	__u8 *changed_at = at++;
-	__u32 changed = 0;
-
 #pragma GCC unroll 6
 	for (int i = 0; i < MAX_VALUES; i++) {
 		if (i >= count || values[i] == row->values[i])
 			continue;
 		at = put_number(at, values[i] ^ row->values[i]);
 		row->values[i] = values[i];
-		changed |= 1 << i;
+		*changed |= 1 << i;
 	}
-	*changed_at = changed;
 	return at;
+}
+
+static __always_inline __u8 *put_values(__u8 *at, struct row *row, const __u64 *values, int count)
+{
+	__u32 changed = 0;
+	__u8 *end = put_changes(at + 1, row, values, count, &changed);
+
+	*at = changed;
+	return end;
 }
 
 static __always_inline __u8 *lane_cursor(const struct lane *lane)
@@ -102,7 +109,7 @@ OUT_OF_LINE int define_task(__u32 index, const struct task_key *key, __u64 cgrou
 		     put_values(start + 1, row_at(lane, ROW_TASK), values, TASK_VALUES));
 
 	*slot_of(lane, key->ids) = (struct task_slot){ lane->serial, *key };
-	if (lane->current_slot == (__u8)key->ids)
+	if (lane->current_slot == key->ids % MAX_TASK_SLOTS)
 		lane->current_slot = NO_SLOT;
 	return 0;
 }
@@ -122,7 +129,7 @@ OUT_OF_LINE int put_state(__u32 index, __u32 head, __u32 operand, __u32 size)
 }
 
 /* Defines the task unless the chunk knows it under this name and cgroup, and gives its slot. */
-static __always_inline __u8 encode_task(struct claim *claim, struct task_struct *task)
+static __always_inline __u32 encode_task(struct claim *claim, struct task_struct *task)
 {
 	const struct task_slot *slot;
 	struct task_key key;
@@ -137,7 +144,7 @@ static __always_inline __u8 encode_task(struct claim *claim, struct task_struct 
 
 		define_task(claim->index, &copy, task_cgroup_id(task));
 	}
-	return key.ids;
+	return key.ids % MAX_TASK_SLOTS;
 }
 
 /* Tells the decoder who is running, and in which enum irq_context, if that has changed. */
@@ -145,10 +152,10 @@ static __always_inline void encode_current(struct claim *claim, struct task_stru
 					   __u32 context)
 {
 	struct lane *lane = claim->lane;
-	__u8 slot = encode_task(claim, task);
+	__u32 slot = encode_task(claim, task);
 
 	if (rarely(lane->current_slot != slot)) {
-		put_state(claim->index, RECORD_CURRENT, slot, 2);
+		put_state(claim->index, RECORD_CURRENT | slot >> 8 << RECORD_KIND_BITS, slot, 2);
 		lane->current_slot = slot;
 	}
 	if (rarely(lane->context != context)) {
@@ -180,9 +187,20 @@ static __always_inline bool encode_head(struct claim *claim, struct encoder *enc
 	return true;
 }
 
-static __always_inline void encode_slot(struct encoder *encoder, __u8 slot)
+/* A slot, and `count` values unless that is 0. */
+static __always_inline void encode_slot(struct claim *claim, struct encoder *encoder, __u32 slot,
+					__u64 row, const __u64 *values, int count)
 {
-	*encoder->at++ = slot;
+	__u8 *at = encoder->at;
+	__u32 changed = 0;
+
+	encoder->at += 2;
+	if (count)
+		encoder->at =
+			put_changes(encoder->at, row_at(claim->lane, row), values, count, &changed);
+	slot |= changed << SLOT_BITS;
+	at[0] = slot;
+	at[1] = slot >> 8;
 }
 
 static __always_inline void encode_number(struct encoder *encoder, __u64 value)

@@ -5,7 +5,8 @@
  *
  *   number  the low three bits of its first byte are its length less one, and the remaining bits
  *           its value; a 7 there is followed by eight plain bytes instead
- *   slot    one byte, the low bits of a tid: the task that RECORD_TASK last defined for them
+ *   slot    two bytes, with the low ten bits of a tid: the task that RECORD_TASK last defined for
+ *           them. If values follow, their first byte is in the other six bits
  *   values  a byte with a bit for each value that differs from the previous one of its row, then
  *           a number for each bit: the two values XORed
  *   bytes   a number, and that many bytes
@@ -17,7 +18,8 @@
 #define NUMBER_TAG_BITS 3
 #define NUMBER_TAG_PLAIN 7
 #define MAX_NUMBER_SIZE 9
-#define MAX_TASK_SLOTS 256
+#define SLOT_BITS 10
+#define MAX_TASK_SLOTS (1 << SLOT_BITS)
 #define RESTART_SIZE 9
 /* PERF_MAX_TRACE_SIZE: the kernel drops a longer record before any program sees it. */
 #define MAX_BYTES 8192
@@ -28,7 +30,7 @@ enum record_kind {
 	/* These four have no time delta: they set the decoder's state. */
 	RECORD_RESTART, /* eight bytes of time; all rows, tasks and the context become 0 */
 	RECORD_TASK,	/* values: enum task_value */
-	RECORD_CURRENT, /* slot */
+	RECORD_CURRENT, /* the low byte of a slot, whose rest is in the high bits of the head */
 	RECORD_CONTEXT, /* the high three bits are enum irq_context */
 
 	RECORD_GENERIC, /* number (the type), bytes (the kernel's record after its common fields) */

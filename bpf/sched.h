@@ -22,7 +22,7 @@ static __always_inline int record_sched(__u32 kind, struct task_struct *other, _
 	__u32 type = settings.type_of_kind[kind];
 	struct encoder encoder;
 	struct claim claim;
-	__u8 slot;
+	__u32 slot;
 
 	if (!event_is_on(type) || !scope_has_sched(kind, other) ||
 	    !event_begin(&claim, POOL_EVENTS, type, VALUES_SIZE(count),
@@ -31,8 +31,7 @@ static __always_inline int record_sched(__u32 kind, struct task_struct *other, _
 	slot = encode_task(&claim, other);
 	if (!encode_head(&claim, &encoder, kind))
 		return 0;
-	encode_slot(&encoder, slot);
-	encode_values(&claim, &encoder, row, values, count);
+	encode_slot(&claim, &encoder, slot, row, values, count);
 	if (kind == RECORD_SWITCH)
 		claim.lane->current_slot = slot;
 	encode_end(&claim, &encoder);

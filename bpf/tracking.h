@@ -27,7 +27,7 @@ static __always_inline void write_tracking(__u32 kind, struct task_struct *child
 	bool has_path = kind == RECORD_EXEC || kind == RECORD_CGROUP;
 	struct encoder encoder;
 	struct claim claim;
-	__u8 slot = 0;
+	__u32 slot = 0;
 
 	if (!event_begin(&claim, POOL_TRACKING, kind == RECORD_CGROUP ? TYPE_CGROUPS : TYPE_TASKS,
 			 2 * MAX_NUMBER_SIZE + (has_path ? MAX_TRACKED_PATH : 0), CALLED_BY_TASK))
@@ -37,7 +37,7 @@ static __always_inline void write_tracking(__u32 kind, struct task_struct *child
 	if (!encode_head(&claim, &encoder, kind))
 		return;
 	if (kind == RECORD_FORK)
-		encode_slot(&encoder, slot);
+		encode_slot(&claim, &encoder, slot, 0, NULL, 0);
 	if (kind == RECORD_EXIT || kind == RECORD_CGROUP)
 		encode_number(&encoder, number);
 	if (has_path)

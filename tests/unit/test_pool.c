@@ -72,7 +72,7 @@ static u32 type_of(u64 serial)
 /* Few tids that collide in the slots, each with several names, processes and cgroups. */
 static struct task_struct task_of(u64 serial, int role)
 {
-	u64 choice = mix(serial / 3, 2 + role), tid = choice % 12 * 64, variant = choice >> 20;
+	u64 choice = mix(serial / 3, 2 + role), tid = choice % 12 * 256, variant = choice >> 20;
 	struct task_struct task = { .cgroup = variant % 9 == 0 ? tid + 1 : 1 };
 
 	task.key.ids = (variant % 7 ? 5ULL : 6ULL) << 32 | tid;
@@ -97,7 +97,8 @@ static void write_event(void)
 	    values[MAX_VALUES] = { serial };
 	struct task_struct current = task_of(serial, 0), other = task_of(serial, 1);
 	u32 type = type_of(serial), kind = type == TYPE_SWITCH ? RECORD_SWITCH : RECORD_RQ_ISSUE;
-	u8 blob[MAX_BLOB], slot = 0;
+	u8 blob[MAX_BLOB];
+	u32 slot = 0;
 	size_t size = type > TYPE_SWITCH ? blob_of(serial, blob) : 0;
 	struct encoder encoder;
 	struct claim claim;
@@ -116,8 +117,7 @@ static void write_event(void)
 		encode_number(&encoder, type);
 		encode_bytes(&encoder, blob, size);
 	} else if (type == TYPE_SWITCH) {
-		encode_slot(&encoder, slot);
-		encode_values(&claim, &encoder, ROW_SWITCH, values, MAX_VALUES);
+		encode_slot(&claim, &encoder, slot, ROW_SWITCH, values, MAX_VALUES);
 		claim.lane->current_slot = slot;
 	} else {
 		encode_values(&claim, &encoder, ROW_BLOCK, values, MAX_VALUES);

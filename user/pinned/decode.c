@@ -60,13 +60,18 @@ static inline u64 *row_of(struct decoder *decoder, u32 id)
 	return decoder->rows[id];
 }
 
-static inline u64 *take_values(struct decoder *decoder, const u8 **at, u32 id)
+static inline u64 *take_changes(struct decoder *decoder, const u8 **at, u32 id, u32 changed)
 {
 	u64 *row = row_of(decoder, id);
 
-	for (u32 changed = *(*at)++ & ((1 << MAX_VALUES) - 1); changed; changed &= changed - 1)
+	for (; changed; changed &= changed - 1)
 		row[__builtin_ctz(changed)] ^= take_number(at);
 	return row;
+}
+
+static inline u64 *take_values(struct decoder *decoder, const u8 **at, u32 id)
+{
+	return take_changes(decoder, at, id, take_bytes(at, 1) % (1 << MAX_VALUES));
 }
 
 /* A size that cannot be right leads past the end, which the caller notices. */
@@ -107,7 +112,8 @@ static inline void take_state(struct decoder *decoder, const u8 **at, u32 head)
 		take_task(decoder, at);
 		break;
 	case RECORD_CURRENT:
-		decoder->current = decoder->tasks[*(*at)++];
+		decoder->current =
+			decoder->tasks[(head >> RECORD_KIND_BITS << 8 | *(*at)++) % MAX_TASK_SLOTS];
 		break;
 	default:
 		decoder->record.context = head >> RECORD_KIND_BITS;
@@ -122,8 +128,10 @@ static inline u32 type_of_syscall(const struct decoder *decoder, enum syscall_ph
 
 static inline void take_sched(struct decoder *decoder, const u8 **at, u32 row)
 {
-	decoder->record.other = &decoder->tasks[*(*at)++];
-	decoder->record.values = take_values(decoder, at, row);
+	u32 slot = take_bytes(at, 2);
+
+	decoder->record.other = &decoder->tasks[slot % MAX_TASK_SLOTS];
+	decoder->record.values = take_changes(decoder, at, row, slot >> SLOT_BITS);
 }
 
 static inline void take_event(struct decoder *decoder, const u8 **at, struct record *record)
@@ -135,7 +143,7 @@ static inline void take_event(struct decoder *decoder, const u8 **at, struct rec
 		take_blob(decoder, at);
 		break;
 	case RECORD_FORK:
-		record->other = &decoder->tasks[*(*at)++];
+		record->other = &decoder->tasks[take_bytes(at, 2) % MAX_TASK_SLOTS];
 		break;
 	case RECORD_EXEC:
 		take_blob(decoder, at);

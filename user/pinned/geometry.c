@@ -45,7 +45,9 @@ u64 geometry_minimum(u32 cpus)
 
 u64 geometry_default_tracking_size(u64 size, u32 cpus)
 {
-	return MAX(CLAMP(size / 16, MIB, 16 * MIB), round_up(4 * geometry_minimum(cpus), MIB));
+	u64 most = 16 * MIB + cpus / 4 * MIB;
+
+	return MAX(CLAMP(size / 16, MIB, most), round_up(4 * geometry_minimum(cpus), MIB));
 }
 
 static void plan_pool(const struct geometry *geometry, u64 size, struct pool_geometry *pool)
@@ -91,7 +93,7 @@ int geometry_plan(const struct buffer_plan *plan, struct geometry *ret)
 			"a ringbuf holds at most 2G; lower --size, or use --buffer percpu");
 	while (geometry.task_slots > MIN_TASK_SLOTS &&
 	       (pool_overhead(&geometry) > plan->size / 8 ||
-		pool_minimum(&geometry) > plan->tracking_size * 3 / 4))
+		pool_minimum(&geometry) > plan->tracking_size / 2))
 		geometry.task_slots /= 2;
 
 	plan_pool(&geometry, plan->size, events);
