@@ -50,7 +50,8 @@ static inline int take_fd(int *fd)
 }
 
 /* Declares `item`, a pointer of the given type, for each element of a GPtrArray. */
-#define for_each_item(type, item, array)                                                      \
-	for (type **item##_at = (type **)(array)->pdata, *item;                               \
-	     item##_at != (type **)(array)->pdata + (array)->len && ((item) = *item##_at, 1); \
+#define for_each_item(type, item, array)                                         \
+	for (type **item##_at = (type **)(array)->pdata, *item;                  \
+	     item##_at && item##_at != (type **)(array)->pdata + (array)->len && \
+	     ((item) = *item##_at, 1);                                           \
 	     item##_at++)
