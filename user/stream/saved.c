@@ -8,6 +8,7 @@
 
 #include "base/io.h"
 #include "catalog/counter.h"
+#include "catalog/format_trial.h"
 #include "stream/saved_file.h"
 
 #define COPY_SIZE (256 * KIB)
@@ -149,15 +150,22 @@ static int index_attrs(struct saved *saved)
 	return 0;
 }
 
-static void index_formats(struct saved *saved)
+static int index_formats(struct saved *saved)
 {
+	g_autoptr(GPtrArray) texts = g_ptr_array_new();
+	int err;
+
 	for_each_item(struct perf_format, format, saved->header->tracing.formats) {
 		g_autofree char *id = format_line(format->text, "\nID: ");
 
 		if (id)
 			g_hash_table_insert(saved->formats, GSIZE_TO_POINTER(strtoul(id, NULL, 10)),
 					    format);
+		g_ptr_array_add(texts, format->text);
 	}
+	g_ptr_array_add(texts, NULL);
+	err = formats_try((char **)texts->pdata);
+	return err == -EBADMSG ? fail_within(err, "the file is damaged") : err;
 }
 
 static void describe_machine(struct trace_info *info, const struct perf_header *header)
@@ -224,10 +232,9 @@ static int read_file(struct saved *saved, int fd)
 	saved->fd = make_seekable(fd);
 	if (saved->fd < 0)
 		return saved->fd;
-	result = perf_header__read(saved->fd, &saved->header) ?: index_attrs(saved);
+	result = perf_header__read(saved->fd, &saved->header) ?: index_attrs(saved) ?: index_formats(saved);
 	if (result)
 		return result;
-	index_formats(saved);
 	describe_machine(saved->source.info, saved->header);
 	saved->records = perf_records__new(saved->fd, saved->header->data);
 	return saved__open_own(saved) ?: saved__open_perf(saved);
