@@ -180,6 +180,8 @@ static void put_own_trace(const struct perf_writer *writer, GString *out)
 	};
 
 	own_record__write(out, OWN_TRACE, &trace, sizeof(trace), info->name);
+	if (info->scope)
+		own_record__write(out, OWN_SCOPE, NULL, 0, info->scope);
 	for_each_item(struct event_type, type, info->types) {
 		struct own_type own = { writer->types[type->index].id, type->attr.sample_type,
 					CONVERT_COUNTS(struct own_counts, type->counts) };

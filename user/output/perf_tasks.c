@@ -134,7 +134,9 @@ static void put_gap(struct perf_writer *writer, const struct event *event)
 	struct perf_lost lost = { FIRST_ID, event->lost };
 	struct record_parts parts = { PERF_RECORD_LOST, .body = &lost, .body_size = sizeof(lost) };
 
-	perf_writer__put_record(writer, parts, NULL, event->cpu, 0);
+	/* Where the trace was only stopped and started, perf would warn of a lost chunk. */
+	if (event->lost)
+		perf_writer__put_record(writer, parts, NULL, event->cpu, 0);
 }
 
 void perf_writer__put_side_event(struct perf_writer *writer, const struct event *event)

@@ -28,6 +28,7 @@ enum own_kind {
 	OWN_KERNEL,  /* the body is a struct own_mapping of the kernel or a module */
 	OWN_SYMBOLS, /* the text is whole lines of kernel symbols */
 	OWN_END,     /* the last record of the data */
+	OWN_SCOPE,   /* in the summary; the text is the options that the trace was limited by */
 };
 
 struct own_begin {

@@ -63,6 +63,10 @@ static int read_summary_record(struct saved *saved, const struct own_record *own
 		return read_trace(info, own);
 	case OWN_TYPE:
 		return read_type(saved, own);
+	case OWN_SCOPE:
+		g_free(info->scope);
+		info->scope = g_strdup(own->text);
+		break;
 	case OWN_NOTE:
 		read_note(info, own);
 		break;

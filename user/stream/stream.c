@@ -132,7 +132,8 @@ static bool take_side_event(struct stream *stream, const struct event *event)
 {
 	if (event->kind == EVENT_GAP)
 		return event->time >= stream->wanted.from &&
-		       (!stream->judges_origin || stream__selects_cpu(stream, event->cpu));
+		       (!stream->judges_origin || !event->lost ||
+			stream__selects_cpu(stream, event->cpu));
 	if (event->kind == EVENT_FORK && stream->selector.tasks)
 		task_set__follow_fork(stream->selector.tasks, event);
 	symbols__update(stream->symbols, event);

@@ -33,22 +33,27 @@ static int select_ids(struct task_set *set, char **values)
 	return 0;
 }
 
+/* What is left of `path` below `directory`, "" for the directory itself, or NULL. */
+static const char *path_below(const char *path, const char *directory)
+{
+	size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
+
+	if (strncmp(path, directory, length) != 0 || (path[length] && path[length] != '/'))
+		return NULL;
+	return path + length;
+}
+
 static int select_cgroup(struct task_set *set, const char *typed, const struct trace_info *info)
 {
 	g_autofree char *absolute = g_canonicalize_filename(typed, "/");
-	g_autofree char *mounted = g_build_path("/", absolute, "/", NULL);
-	const char *wanted = mounted;
+	const char *wanted = path_below(absolute, CGROUP_MOUNT) ?: absolute;
 	GHashTableIter cgroups;
 	bool found = false;
 	void *id, *path;
 
-	if (g_str_has_prefix(wanted, CGROUP_MOUNT "/"))
-		wanted += strlen(CGROUP_MOUNT);
 	g_hash_table_iter_init(&cgroups, info->cgroups);
 	while (g_hash_table_iter_next(&cgroups, &id, &path)) {
-		g_autofree char *directory = g_build_path("/", "/", path, "/", NULL);
-
-		if (g_str_has_prefix(directory, wanted)) {
+		if (path_below(path, wanted)) {
 			g_hash_table_add(set->cgroups, id);
 			found = true;
 		}
