@@ -13,8 +13,8 @@ demo:
 
 test:
 	@mk/install-packages build test
-	@$(MAKE) $(PARALLEL) test-programs $(UNIT_TESTS)
-	@$(PYTHON) tests/run.py $(UNIT_TESTS)
+	@$(MAKE) $(PARALLEL) test-programs $(UNIT_TESTS) $(FUZZERS)
+	@$(PYTHON) tests/run.py $(UNIT_TESTS) $(FUZZERS)
 
 lint:
 	@mk/install-packages build lint

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""run.py UNIT_TEST...: runs those, then the system tests on every machine, and adds them up."""
+"""run.py PROGRAM...: runs those unit tests and fuzzers, then the system tests on every machine."""
 
 import os
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from xml.etree import ElementTree
 
 from harness import ROOT
@@ -33,6 +33,16 @@ def run_unit_test(program: str) -> Counter[str]:
     passed, failed = (result.stdout.count(f"\n{verdict} ") for verdict in ("ok", "not ok"))
     print(f"{Path(program).name}: {result.stdout if result.returncode else f'{passed} ok'}")
     return tally(passed, failed, result.returncode)
+
+
+def run_fuzzer(program: str) -> Counter[str]:
+    """Briefly, and from its seeds alone, so that each run tries the same inputs."""
+    limits = ["-seed=1", "-runs=20000", "-max_total_time=4", "-timeout=30"]
+    with TemporaryDirectory() as corpus:
+        command = [program, *limits, f"-artifact_prefix={program}.", corpus]
+        result = subprocess.run(command, stderr=subprocess.PIPE, errors="replace")
+    print(f"{Path(program).name}: {result.stderr if result.returncode else 'ok'}")
+    return tally(int(not result.returncode), 0, result.returncode)
 
 
 def run_system_tests(machine: str) -> Counter[str]:
@@ -64,7 +74,7 @@ def main() -> int:
     total: Counter[str] = Counter()
     print("== Unit tests")
     for program in sys.argv[1:]:
-        total += run_unit_test(program)
+        total += (run_fuzzer if Path(program).name.startswith("fuzz_") else run_unit_test)(program)
     if reason := why_host_cannot_trace():
         print(f"\n== System tests that need no kernel; the others run in guests: {reason}")
     else:
