@@ -155,8 +155,8 @@ void perf_writer__put_side_event(struct perf_writer *writer, const struct event 
 		own.kind = OWN_EVENT_FORK;
 		own.child_tid = event->other->tid;
 		put_fork(writer, event->task, event->other, event->cpu, 0);
-		if (event->task->tid <= 0 || strcmp(event->task->comm, event->other->comm) != 0)
-			put_comm(writer, event->other, event->cpu, 0);
+		/* Even with its parent's name: perf lock ignores forks. */
+		put_comm(writer, event->other, event->cpu, 0);
 		put_own_task(writer, event->other, event->cpu);
 		break;
 	case EVENT_EXEC:
