@@ -101,6 +101,14 @@ void perf_writer__add_object(struct perf_writer *writer, const struct mapping *m
 		perf_header__add_object(writer->header, path, &object);
 }
 
+/* perf sched timehist of Linux 6.1 and 6.12 ignores MMAP2. */
+static bool needs_plain_mmap(const struct trace_info *info)
+{
+	const struct event_type *type = trace_info__find_type(info, "sched:sched_switch");
+
+	return type && type->attr.sample_type & PERF_SAMPLE_CALLCHAIN;
+}
+
 static void put_mapping(struct perf_writer *writer, const struct event *event)
 {
 	const struct mapping *mapping = event->mapping;
@@ -116,6 +124,13 @@ static void put_mapping(struct perf_writer *writer, const struct event *event)
 	struct record_parts parts = { PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, &fields,
 				      sizeof(fields), .text = mapping->path };
 
+	if (needs_plain_mmap(writer->info)) {
+		struct record_parts plain = parts;
+
+		plain.type = PERF_RECORD_MMAP;
+		plain.body_size = PERF_MMAP_SIZE;
+		perf_writer__put_record(writer, plain, event->task, event->cpu, 0);
+	}
 	if (mapping->build_id_size) {
 		parts.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		fields.build_id_size = mapping->build_id_size;
