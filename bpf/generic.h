@@ -35,6 +35,12 @@ static __always_inline void write_generic(__u32 type, const __u8 *record, struct
 	encode_end(&claim, &encoder);
 }
 
+/* Not inline, so that its variables are off the stack while mappings are written. */
+static __noinline void write_captured(__u32 type, const __u8 *record, struct capture *capture)
+{
+	write_generic(type, record, capture);
+}
+
 /* `wanted` has the CAPTURE bits. */
 static __always_inline void write_with_stack(__u32 type, void *ctx, __u64 wanted)
 {
@@ -43,7 +49,8 @@ static __always_inline void write_with_stack(__u32 type, void *ctx, __u64 wanted
 	if (!capture)
 		return;
 	capture_stacks(ctx, capture, wanted, 0);
-	write_generic(type, ctx, capture);
+	write_pending(&capture->search, &capture->mapping);
+	write_captured(type, ctx, capture);
 	capture_release(capture);
 }
 
@@ -57,8 +64,9 @@ static __always_inline void record_tracepoint(void *ctx, __u64 cookie, bool with
 		return;
 	if (settings.has_classic_syscalls)
 		preempt_off();
-	if (with_stack && filter_passes(config_of(type)->stacks_filter, ctx))
-		write_with_stack(type, ctx, cookie);
+	if (with_stack)
+		write_with_stack(type, ctx,
+				 filter_passes(config_of(type)->stacks_filter, ctx) ? cookie : 0);
 	else
 		write_generic(type, ctx, NULL);
 	if (settings.has_classic_syscalls)

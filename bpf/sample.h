@@ -14,22 +14,22 @@ struct sample_context {
 	__u64 period;
 };
 
-OUT_OF_LINE int announce_address(struct code_search *search, __u64 address)
+OUT_OF_LINE int note_address(struct code_search *search, __u64 address)
 {
 	struct known_code *known = get_known_code();
 
 	if (search && known && is_user_address(address))
-		is_known_code(known, search, address);
+		is_code(known, search, address);
 	return 0;
 }
 
-static long announce_branch(__u32 position, void *context)
+static long note_branch(__u32 position, void *context)
 {
 	struct capture *capture = *(struct capture **)context;
 	const struct branch *branch = &capture->branches[position & (MAX_BRANCHES - 1)];
 
-	announce_address(&capture->search, branch->from);
-	announce_address(&capture->search, branch->to);
+	note_address(&capture->search, branch->from);
+	note_address(&capture->search, branch->to);
 	return 0;
 }
 
@@ -41,7 +41,7 @@ static __always_inline void capture_branches(void *ctx, struct capture *capture,
 		return;
 	capture->branch_bytes = size;
 	if (has_process)
-		bpf_loop((__u64)size / sizeof(struct branch), announce_branch, &capture, 0);
+		bpf_loop((__u64)size / sizeof(struct branch), note_branch, &capture, 0);
 }
 
 OUT_OF_LINE int append_branches(__u32 index, const struct capture *capture)
@@ -100,10 +100,11 @@ int sample(struct sample_context *ctx)
 		return 0;
 	has_process = capture_stacks(ctx, capture, cookie, ip);
 	if (has_process && !capture->user.first)
-		announce_address(&capture->search, ip);
+		note_address(&capture->search, ip);
 	capture->branch_bytes = 0;
 	if (cookie & CAPTURE_BRANCHES)
 		capture_branches(ctx, capture, has_process);
+	write_pending(&capture->search, &capture->mapping);
 	write_sample(capture, type, ip, ctx->period);
 	capture_release(capture);
 	return 0;

@@ -37,6 +37,7 @@ struct capture {
 	struct frames user;
 	struct stored_frames stored;
 	struct code_search search;
+	struct description mapping;
 	struct branch branches[MAX_BRANCHES];
 };
 
@@ -100,7 +101,7 @@ static long check_user_frame(__u32 position, void *context)
 	struct frames *frames = &walk->capture->user;
 	__u64 address = frames->addresses[position & MAX_FRAMES];
 
-	if (!is_known_code(walk->known, &walk->capture->search, address)) {
+	if (!is_code(walk->known, &walk->capture->search, address)) {
 		frames->end = position;
 		return 1;
 	}
@@ -172,7 +173,7 @@ static long put_frame(__u32 count, void *context)
 
 	if (!at)
 		return 1;
-	writer->lane->position += put_number(at, (__u64)step << 1 ^ step >> 63) - at;
+	lane_advance(writer->lane, at, put_number(at, (__u64)step << 1 ^ step >> 63));
 	return 0;
 }
 
@@ -198,7 +199,7 @@ OUT_OF_LINE int store_frames(__u32 index, struct stored_frames *stored, const st
 	stored->hashes[slot] = hash;
 	stored->offsets[slot] = lane->position - lane->start;
 	at[0] = RECORD_STACK | STACK_FRAMES << RECORD_KIND_BITS;
-	lane->position += put_number(at + 1, frames->end - frames->first) - at;
+	lane_advance(lane, at, put_number(at + 1, frames->end - frames->first));
 	bpf_loop(frames->end - frames->first, put_frame, &writer, 0);
 	return stored->offsets[slot];
 }
