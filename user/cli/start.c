@@ -12,7 +12,9 @@ static int run(const struct arguments *arguments)
 const struct command start_command = {
 	.name = "start",
 	.summary = "Go on recording after a stop",
-	.description = "New events follow those that the trace already holds.",
+	.description =
+		"New events follow those that the trace already holds. It also re-arms samplers,\n"
+		"which die on a CPU that goes offline, as all but one do in a suspend.",
 	.example = "  bpfpersist start",
 	.run = run,
 };

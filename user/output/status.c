@@ -75,10 +75,17 @@ static int list_events(struct status *status, struct snapshot *snapshot)
 			.share = total ? (double)bytes[event->type] / (double)total : 0,
 		};
 
+		if (!err && event->attached && !event->format && !trace__is_paused(status->trace))
+			err = sampler_examine(status->trace, event, &entry.sampler);
 		if (event->attached || entry.counts.fired)
 			g_array_append_val(status->events, entry);
 	}
 	return err;
+}
+
+static void clear_event(void *entry)
+{
+	sampler_state__free(((struct event_status *)entry)->sampler);
 }
 
 int status__gather(struct trace *trace, struct status **ret)
@@ -89,6 +96,7 @@ int status__gather(struct trace *trace, struct status **ret)
 
 	status->trace = trace;
 	status->events = g_array_new(false, false, sizeof(struct event_status));
+	g_array_set_clear_func(status->events, clear_event);
 	err = snapshot__take(trace, 0, NULL, &snapshot);
 	if (!err)
 		err = trace__wall_offset(trace, &status->wall_offset)

@@ -4,12 +4,14 @@
 
 #include <stdio.h>
 
+#include "pinned/sampler.h"
 #include "pinned/snapshot.h"
 
 struct event_status {
 	const struct manifest_event *event;
 	struct event_counts counts;
 	double share; /* of the bytes held, estimated from a sample of the chunks */
+	struct sampler_state *sampler; /* NULL unless the event is being sampled */
 };
 
 struct status {

@@ -77,6 +77,18 @@ static void add_span(json_object *root, const struct status *status)
 	add_number(span, "complete_until_ns", status->complete_until);
 }
 
+static void add_sampler(json_object *object, const struct sampler_state *sampler)
+{
+	json_object *dead = json_object_new_array();
+
+	add_number(object, "time_enabled_ns", sampler->time_enabled);
+	add_number(object, "time_running_ns", sampler->time_running);
+	for (u32 i = 0; i < sampler->dead_cpus->len; i++)
+		json_object_array_add(
+			dead, json_object_new_uint64(g_array_index(sampler->dead_cpus, u32, i)));
+	json_object_object_add(object, "dead_cpus", dead);
+}
+
 static json_object *event_to_json(const struct event_status *entry)
 {
 	json_object *object = json_object_new_object();
@@ -87,6 +99,8 @@ static json_object *event_to_json(const struct event_status *entry)
 	add_text(object, "filter", entry->event->filter);
 	add_counts(object, &entry->counts);
 	json_object_object_add(object, "share_of_buffer", json_object_new_double(entry->share));
+	if (entry->sampler)
+		add_sampler(object, entry->sampler);
 	return object;
 }
 

@@ -120,6 +120,32 @@ static void write_losses(const struct status *status, FILE *out)
 		fprintf(out, "\n" FIELD "never\n", "Drained");
 }
 
+static void write_sampler(const char *name, const struct sampler_state *sampler, FILE *out)
+{
+	const GArray *dead = sampler->dead_cpus;
+
+	fprintf(out, FIELD "%s ran for %s of the %s of CPU time that it was enabled\n", "Sampler",
+		name, format_duration(sampler->time_running).text,
+		format_duration(sampler->time_enabled).text);
+	if (!dead->len)
+		return;
+	fprintf(out, FIELD "%s takes no samples on CPU", "DEAD", name);
+	for (u32 i = 0; i < dead->len; i++)
+		fprintf(out, "%c%u", i ? ',' : ' ', g_array_index(dead, u32, i));
+	fprintf(out, "; 'bpfpersist start' re-arms it\n");
+}
+
+static void write_samplers(const struct status *status, FILE *out)
+{
+	for (u32 i = 0; i < status->events->len; i++) {
+		const struct event_status *entry =
+			&g_array_index(status->events, struct event_status, i);
+
+		if (entry->sampler)
+			write_sampler(entry->event->name, entry->sampler, out);
+	}
+}
+
 static void write_origin(const struct status *status, FILE *out)
 {
 	const struct manifest *manifest = status->trace->manifest;
@@ -202,6 +228,7 @@ void status__write_text(const struct status *status, FILE *out)
 	write_held(status, out);
 	write_largest(status, out);
 	write_losses(status, out);
+	write_samplers(status, out);
 	write_origin(status, out);
 	write_events(status, out);
 }

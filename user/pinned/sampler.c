@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
+#include "bpf/counter.h"
 #include "bpf/layout.h"
 #include "pinned/links.h"
 
@@ -16,6 +17,11 @@ u64 capture_flags(const struct perf_event_attr *attr)
 	return (stacks && !attr->exclude_callchain_kernel ? CAPTURE_KERNEL_STACK : 0) |
 	       (stacks && !attr->exclude_callchain_user ? CAPTURE_USER_STACK : 0) |
 	       (attr->sample_type & PERF_SAMPLE_BRANCH_STACK ? CAPTURE_BRANCHES : 0);
+}
+
+static int perf_event_open(const struct perf_event_attr *attr, int cpu, int leader)
+{
+	return (int)syscall(SYS_perf_event_open, attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
 /* Gives a descriptor, or -1 and errno. `leader` is a descriptor, or -1. */
@@ -38,7 +44,7 @@ static int open_counter(const struct perf_event_attr *wanted, int cpu, int leade
 	attr.disabled = leader < 0;
 	if (leader >= 0)
 		attr.pinned = attr.exclusive = 0;
-	return (int)syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	return perf_event_open(&attr, cpu, leader);
 }
 
 static bool can_open(const struct perf_event_attr *attr)
@@ -129,10 +135,35 @@ static int prepare_member(const struct trace *trace, struct member_state *member
 	member->program = pins__get(trace->pins, event_pin(member->event, ROLE_PROGRAM).text);
 	if (member->program < 0)
 		return member->program;
-	member->counters = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "counters", sizeof(u32),
-					  sizeof(int), trace->geometry.cpus, &options);
+	member->counters =
+		bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "counters", sizeof(u32), sizeof(int),
+			       trace->geometry.cpus * COUNTER_SLOTS, &options);
 	return member->counters < 0 ? fail_errno("cannot make a map for %s", member->event->name)
 				    : 0;
+}
+
+static int keep_counter(const struct member_state *member, u32 cpu, enum counter_slot slot,
+			int counter)
+{
+	u32 index = cpu * COUNTER_SLOTS + slot;
+
+	if (counter < 0 || bpf_map_update_elem(member->counters, &index, &counter, BPF_ANY))
+		return fail_errno("cannot time %s on CPU %u", member->event->name, cpu);
+	return 0;
+}
+
+/* `leader` is a descriptor, or -1 for a clock of its own. */
+static int add_clock(GPtrArray *members, u32 cpu, enum counter_slot slot, int leader)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = PERF_ATTR_SIZE_VER5,
+					.config = PERF_COUNT_SW_CPU_CLOCK };
+	OWNED(fd) int clock = perf_event_open(&attr, (int)cpu, leader);
+	int err = 0;
+
+	for_each_item(struct member_state, member, members)
+		err = err ?: keep_counter(member, cpu, slot, clock);
+	return err;
 }
 
 static int link_counter(const struct trace *trace, const struct member_state *member, u32 cpu,
@@ -143,18 +174,19 @@ static int link_counter(const struct trace *trace, const struct member_state *me
 		    .perf_event.bpf_cookie = event->type | capture_flags(&event->attr));
 	OWNED(fd) int link = bpf_link_create(member->program, counter, BPF_PERF_EVENT, &options);
 
-	if (link < 0 || bpf_map_update_elem(member->counters, &cpu, &counter, BPF_ANY))
+	if (link < 0)
 		return fail_errno("cannot link a program to %s on CPU %u", event->name, cpu);
-	return pins__add(trace->pins, cpu_pin(event, cpu).text, link);
+	return keep_counter(member, cpu, COUNTER_SAMPLER, counter)
+		       ?: pins__add(trace->pins, cpu_pin(event, cpu).text, link);
 }
 
 static int arm_cpu(const struct trace *trace, GPtrArray *members, u32 cpu)
 {
 	OWNED(fd) int leader = -1;
+	int err;
 
 	for_each_item(struct member_state, member, members) {
 		OWNED(fd) int counter = open_counter(&member->event->attr, (int)cpu, leader);
-		int err;
 
 		if (counter < 0 && errno == ENODEV && (int)cpu != sched_getcpu())
 			return 0; /* offline */
@@ -166,7 +198,10 @@ static int arm_cpu(const struct trace *trace, GPtrArray *members, u32 cpu)
 		if (leader < 0)
 			leader = take_fd(&counter);
 	}
-	return ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) ? fail_errno("cannot start sampling") : 0;
+	err = add_clock(members, cpu, COUNTER_RUNNING, leader);
+	if (!err && ioctl(leader, PERF_EVENT_IOC_ENABLE, 0))
+		err = fail_errno("cannot start sampling on CPU %u", cpu);
+	return err ?: add_clock(members, cpu, COUNTER_ENABLED, -1);
 }
 
 static int arm_group(const struct trace *trace, GPtrArray *members)

@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
+#include "bpf/counter.h"
 #include "counter.skel.h"
 #include "pinned/links.h"
 #include "pinned/sampler.h"
@@ -21,47 +22,52 @@ void sampler_state__free(struct sampler_state *state)
 	g_free(state);
 }
 
-/* Gives 0 for an offline CPU. An event that is missing or in an error state reads as zeros. */
-static int read_counter(const counter_bpf *reader, u32 cpu, struct bpf_perf_event_value *ret)
+/* Gives 0 for an offline CPU. Events that are missing or in an error state read as zeros. */
+static int read_counters(const counter_bpf *reader, u32 cpu, struct counter_values *ret)
 {
 	LIBBPF_OPTS(bpf_test_run_opts, options, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
 
 	if (bpf_prog_test_run_opts(bpf_program__fd(reader->progs.read_counter), &options))
 		return errno == ENXIO ? 0 : fail_errno("cannot read the sampler of CPU %u", cpu);
-	*ret = reader->bss->value;
+	*ret = reader->bss->values;
+	for (int slot = 0; slot < COUNTER_SLOTS; slot++)
+		if (ret->of[slot] < 0)
+			*ret = (struct counter_values){ 0 };
 	return 1;
 }
 
-static int examine_cpu(const counter_bpf *reader, u32 cpu, bool *has_waited,
-		       const struct bpf_perf_event_value *before, struct sampler_state *state)
+static int examine_cpu(const counter_bpf *reader, u32 cpu, bool *has_waited, s64 enabled_before,
+		       struct sampler_state *state)
 {
-	struct bpf_perf_event_value now = { 0 };
-	int online = read_counter(reader, cpu, &now);
+	struct counter_values now = { 0 };
+	int online = read_counters(reader, cpu, &now);
 
-	if (online > 0 && now.enabled && now.enabled == before->enabled && !*has_waited) {
+	if (online > 0 && enabled_before && now.of[COUNTER_ENABLED] == enabled_before &&
+	    !*has_waited) {
 		*has_waited = true;
 		g_usleep(CLOCK_STEP_US);
-		online = read_counter(reader, cpu, &now);
+		online = read_counters(reader, cpu, &now);
 	}
 	if (online <= 0)
 		return online;
-	if (now.enabled == before->enabled)
+	if (now.of[COUNTER_ENABLED] <= enabled_before)
 		g_array_append_val(state->dead_cpus, cpu);
-	state->time_enabled += now.enabled;
-	state->time_running += now.running;
+	state->time_enabled += now.of[COUNTER_ENABLED];
+	/* The second clock starts first and is read last. */
+	state->time_running += MIN(now.of[COUNTER_RUNNING], now.of[COUNTER_ENABLED]);
 	return 0;
 }
 
 static int examine_cpus(const counter_bpf *reader, u32 cpus, struct sampler_state *state)
 {
-	g_autofree struct bpf_perf_event_value *before = g_new0(struct bpf_perf_event_value, cpus);
+	g_autofree struct counter_values *before = g_new0(struct counter_values, cpus);
 	bool has_waited = false;
 	int err = 0;
 
 	for (u32 cpu = 0; cpu < cpus && err >= 0; cpu++)
-		err = read_counter(reader, cpu, &before[cpu]);
+		err = read_counters(reader, cpu, &before[cpu]);
 	for (u32 cpu = 0; cpu < cpus && err >= 0; cpu++)
-		err = examine_cpu(reader, cpu, &has_waited, &before[cpu], state);
+		err = examine_cpu(reader, cpu, &has_waited, before[cpu].of[COUNTER_ENABLED], state);
 	return err;
 }
 
