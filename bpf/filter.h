@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A compiled filter, and the one evaluator that the BPF programs and user space share. A BPF
- * program includes its kernel types and bpf_helpers.h first. Filters are pinned: the layout is
+ * program includes platform.h first. Filters are pinned: the layout is
  * part of a trace's format.
  */
 #pragma once
@@ -98,7 +98,10 @@ FILTER_INLINE __u64 filter_load(struct filter_walk *walk, bool from_comm, __u32 
 	const char *base = from_comm ? walk->input.comm : (const char *)walk->input.record;
 
 #ifdef __bpf__
-	bpf_probe_read_kernel(&walk->window, sizeof(walk->window), base + offset);
+	if (settings.can_cast)
+		walk->window = *as_words(base + offset);
+	else
+		bpf_probe_read_kernel(&walk->window, sizeof(walk->window), base + offset);
 #else
 	__u32 size = from_comm ? 16 : walk->input.size;
 

@@ -64,10 +64,9 @@ static __always_inline bool scope_has_sched(__u32 kind, const struct task_struct
 
 static __always_inline bool names_marked_task(const __u8 *record, __u32 offset)
 {
-	__u32 tid;
+	__u32 tid = offset ? read_kernel_u32(record + offset) : 0;
 
-	return offset && !bpf_probe_read_kernel(&tid, sizeof(tid), record + offset) &&
-	       tid < SCOPE_TIDS && is_marked(tid);
+	return tid < SCOPE_TIDS && is_marked(tid);
 }
 
 static __always_inline bool scope_has_record(const struct event_config *config, const __u8 *record)

@@ -28,6 +28,12 @@ def empty_program(machine: Machine, events: list[str]) -> None:
     machine.spawn(["empty_program", *tracepoints]).wait_for_output("attached")
 
 
+def empty_classic_program(machine: Machine, events: list[str]) -> None:
+    """The floor of the generic path, for which the kernel first fills in its record."""
+    paths = [event.replace(":", "/") for event in events]
+    machine.spawn(["empty_program", *paths]).wait_for_output("attached")
+
+
 def ftrace(machine: Machine, events: list[str], mib: int = BUFFER_MIB) -> str:
     """Event tracing in an instance of our own, whose directory it returns."""
     instance = machine.mkdir(f"{TRACEFS}/instances/bpfpersist-bench-{os.getpid()}")

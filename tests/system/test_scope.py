@@ -190,7 +190,9 @@ def test_a_bad_scope_leaves_nothing(bpfpersist, options, status, cause):
 
 def test_a_command_is_traced_from_its_exec_and_gives_its_status(machine, bpfpersist):
     script = f"echo call {TAGS} child {TAGS + 1} | actor; exit 7"
-    result = bpfpersist("attach", "--size", "8M", CALL, "proc", "--", "sh", "-c", script, check=False)
+    result = bpfpersist(
+        "attach", "--size", "8M", CALL, "proc", "--", "sh", "-c", script, check=False
+    )
     assert (result.status, result.stdout) == (7, "done 1\ndone 2\n")
     assert tags(bpfpersist) == [0, 1]
     assert {event["comm"] for event in bpfpersist.show("-e", "sched:*")} == {"sh", "actor"}

@@ -5,4 +5,5 @@
 #include "pinned/scope.h"
 
 /* Prints each event's rate, and how long a buffer as planned would last. */
-int dry_run(GPtrArray *specs, const struct scope_request *scope, const struct buffer_plan *plan);
+int dry_run(GPtrArray *specs, const struct scope_request *scope,
+	    const struct buffer_plan *requested);
