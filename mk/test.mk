@@ -17,7 +17,7 @@ WORKLOAD_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Wno-unused-parameter -O2
 # Debian's own Python, which sees Debian's pytest.
 PYTHON ?= /usr/bin/python3
 MACHINE ?= host
-export BUILD
+export BUILD ARCH
 
 .PHONY: test-unit test-system test-programs workloads
 

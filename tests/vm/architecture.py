@@ -1,27 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0
 """All that differs between the architectures of guests."""
 
+import os
 import platform
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Architecture:
+    name: str  # as uname prints it
     debian: str
     qemu: str
     kernel_args: str
 
+    @property
+    def is_foreign(self) -> bool:
+        return self.name != platform.machine()
 
-ARCHITECTURES = {
-    "x86_64": Architecture(
+
+ARCHITECTURES = [
+    Architecture(
+        name="x86_64",
         debian="amd64",
         qemu="qemu-system-x86_64 -machine q35,sata=off,smbus=off,smm=off -cpu Nehalem,+rdrand",
         # Without a trusted TSC every timestamp is a slow trip to the emulated HPET.
         kernel_args="console=ttyS0 tsc=reliable no_timer_check noreplace-smp",
     ),
-}
+    Architecture(
+        name="aarch64",
+        debian="arm64",
+        # It has a cycle counter, and none of the newer features that are slow to emulate.
+        qemu="qemu-system-aarch64 -machine virt,gic-version=3 -cpu neoverse-n1",
+        kernel_args="console=ttyAMA0",
+    ),
+]
 
-
-def native() -> Architecture:
-    """Guests run the host's own programs."""
-    return ARCHITECTURES[platform.machine()]
+# That of the build under test, which make exports.
+TARGET = {each.name: each for each in ARCHITECTURES}[os.environ.get("ARCH", platform.machine())]

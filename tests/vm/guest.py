@@ -13,7 +13,7 @@ from harness import BUILD, ROOT
 from harness.machine import PATH, TIMEOUT, Machine
 
 from . import initramfs, kernels
-from .architecture import native
+from .architecture import TARGET
 
 KERNEL_ARGS = "loglevel=5 panic=-1 mitigations=off cryptomgr.notests audit=0 init_on_alloc=0"
 KERNEL_WARNING = re.compile(r"WARNING: |BUG: |Oops|Kernel panic|detected stall|blocked for more")
@@ -65,11 +65,11 @@ def guest(
         qmp, qmp_end = (stack.enter_context(end) for end in socket.socketpair())
         command = [
             *"setpriv --pdeathsig KILL".split(),
-            *native().qemu.split(),
+            *TARGET.qemu.split(),
             *"-accel tcg,thread=multi -nodefaults -display none -no-reboot".split(),
             *["-smp", str(cpus), "-m", memory, "-serial", f"file:{console.name}"],
             *["-kernel", str(kernel.image), "-initrd", archive.name],
-            *["-append", f"{native().kernel_args} {KERNEL_ARGS} {environment} {kernel_args}"],
+            *["-append", f"{TARGET.kernel_args} {KERNEL_ARGS} {environment} {kernel_args}"],
             *["-chardev", f"socket,id=agent,fd={agent_end.fileno()}"],
             *"-device virtio-serial-pci,max_ports=2 -device virtserialport,chardev=agent".split(),
             *["-chardev", f"socket,id=qmp,fd={qmp_end.fileno()}", "-mon", "qmp,mode=control"],

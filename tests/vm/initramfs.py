@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A guest's only file system. The host's programs and the build keep their paths in it."""
+"""A guest's only file system. Debian's programs and the build keep their paths in it."""
 
 import os
 import re
@@ -10,32 +10,45 @@ from pathlib import Path
 from typing import IO, Iterable
 
 from harness import BUILD, ROOT
-from harness.machine import PATH
 
+from .apt import merge_usr
+from .architecture import TARGET
 from .kernels import Kernel
+from .sysroot import sysroot
 
 HERE = Path(__file__).parent
 # perf prints some events through libtraceevent's plugins, and pthread_exit() loads libgcc.
-UNLINKED_LIBRARIES = ["*/traceevent/plugins/*.so", "*-linux-gnu/libgcc_s.so.1"]
+UNLINKED_LIBRARIES = ["traceevent/plugins/*.so", "libgcc_s.so.1"]
 
 
 def listed(name: str) -> list[str]:
     return re.sub("#.*", "", (HERE / name).read_text()).split()
 
 
-def host_files() -> list[Path]:
-    programs = [BUILD / "bpfpersist", BUILD / "agent", *BUILD.glob("workloads/*")]
+def libraries_of(programs: list[Path]) -> set[Path]:
+    """ldd would have to run them."""
+    folder, found = sysroot() / f"usr/lib/{TARGET.name}-linux-gnu", set[Path]()
+    while programs:
+        headers = subprocess.run(["readelf", "-dlW", *programs], capture_output=True, text=True)
+        needed = {folder / name for name in re.findall(r"library: \[(.*)\]", headers.stdout)}
+        needed |= {sysroot() / path for path in re.findall(r"preter: /(.*)\]", headers.stdout)}
+        programs = [path for path in needed - found if path.exists()]
+        found.update(programs)
+    return found
+
+
+def system_files(built: list[Path]) -> list[Path]:
+    root, programs = sysroot(), []
     for name in listed("programs"):
-        path = shutil.which(name, path=PATH)
-        assert path, f"{name} is not installed"
+        path = shutil.which(name, path=f"{root}/usr/sbin:{root}/usr/bin")
+        assert path, f"{name} is not in {root}; add its package to mk/packages"
         programs.append(Path(path))
-    programs += [path for glob in UNLINKED_LIBRARIES for path in Path("/usr/lib").glob(glob)]
-    linked = subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout
-    libraries = [Path(path) for path in re.findall(r"(/\S+) \(0x", linked)]
-    others = [ROOT / "tests/harness/enter", Path("/etc/mke2fs.conf"), Path("/etc/ld.so.cache")]
-    others += Path("/usr/lib/locale/C.utf8").rglob("*")
+    for glob in UNLINKED_LIBRARIES:
+        programs += root.glob(f"usr/lib/{TARGET.name}-linux-gnu/{glob}")
+    others = [root / "etc/mke2fs.conf", *root.glob("usr/lib/locale/C.utf8/**/*")]
+    files = [*programs, *libraries_of(programs + built), *others]
     # /bin and /lib are links here and in the guest.
-    return [path.parent.resolve() / path.name for path in programs + libraries + others]
+    return [path.parent.resolve() / path.name for path in files]
 
 
 def module_files(kernel: Kernel) -> list[Path]:
@@ -48,9 +61,7 @@ def module_files(kernel: Kernel) -> list[Path]:
 def lay_out(root: Path) -> None:
     for name in "dev etc proc root run scratch sys tmp var/tmp".split():
         (root / name).mkdir(parents=True)
-    for name in "bin sbin lib lib64".split():
-        (root / "usr" / name).mkdir(parents=True)
-        (root / name).symlink_to(f"usr/{name}")
+    merge_usr(root)
     (root / "usr/lib/modules").symlink_to("/kernel/lib/modules")
     (root / "etc/passwd").write_text("root:x:0:0::/root:\nnobody:x:65534:65534::/:\n")
     (root / "etc/group").write_text("root:x:0:\nnogroup:x:65534:\n")
@@ -74,4 +85,6 @@ def write(archive: IO[bytes], kernel: Kernel) -> None:
         (root / "kernel").symlink_to(kernel.root)
         modules = [root / "kernel" / path.relative_to(kernel.root) for path in module_files(kernel)]
         append(archive, root, modules, "--dereference")
-    append(archive, Path("/"), host_files(), "--dereference")
+    built = [BUILD / "bpfpersist", BUILD / "agent", *BUILD.glob("workloads/*")]
+    append(archive, sysroot(), system_files(built), "--dereference")
+    append(archive, Path("/"), [*built, ROOT / "tests/harness/enter"], "--dereference")
