@@ -14,6 +14,8 @@ static void test_system_calls_follow_the_architecture(void **state)
 	assert_string_equal(syscall_table__name(x86, 74), "fsync");
 	assert_string_equal(syscall_table__name(arm, 82), "fsync");
 	assert_string_equal(syscall_table__name(arm, 462), "mseal");
+	assert_string_equal(syscall_table__name(x86, COMPAT_SYSCALL + 118), "fsync");
+	assert_string_equal(syscall_table__name(arm, COMPAT_SYSCALL + 20), "getpid");
 	assert_int_equal(syscall_table__number(x86, "newuname"), 63);
 	assert_int_equal(syscall_table__number(arm, "open"), -1);
 	assert_null(syscall_table__name(x86, -1));

@@ -7,6 +7,7 @@
 
 struct syscall_table {
 	const char *names[SYSCALL_LIMIT];
+	const char *compat_names[SYSCALL_LIMIT];
 };
 
 /* Newer than libseccomp 2.5.4. All architectures share the numbers from 424 on. */
@@ -47,20 +48,28 @@ static const char *resolve_alias(const struct alias *alias, const char *name)
 	return alias->to ?: name;
 }
 
+static void fill_names(const char **names, u32 arch)
+{
+	for (int number = 0; arch && number < SYSCALL_LIMIT; number++) {
+		char *name = seccomp_syscall_resolve_num_arch(arch, number);
+
+		names[number] = g_intern_string(name) ?: recent_syscalls[number];
+		free(name);
+	}
+}
+
 static struct syscall_table *build_table(u32 arch)
 {
 	struct syscall_table *table = g_new0(struct syscall_table, 1);
 
-	for (int number = 0; arch && number < SYSCALL_LIMIT; number++) {
-		char *name = seccomp_syscall_resolve_num_arch(arch, number);
-
-		table->names[number] = g_intern_string(name) ?: recent_syscalls[number];
-		free(name);
-	}
+	fill_names(table->names, arch);
 	if (arch == SCMP_ARCH_X86_64) {
 		table->names[335] = "uretprobe";
 		table->names[336] = "uprobe";
+		fill_names(table->compat_names, SCMP_ARCH_X86);
 	}
+	if (arch == SCMP_ARCH_AARCH64)
+		fill_names(table->compat_names, SCMP_ARCH_ARM);
 	return table;
 }
 
@@ -92,6 +101,8 @@ const struct syscall_table *syscall_table__native(void)
 
 const char *syscall_table__name(const struct syscall_table *table, s64 number)
 {
+	if ((u64)number - COMPAT_SYSCALL < SYSCALL_LIMIT)
+		return table->compat_names[number - COMPAT_SYSCALL];
 	return (u64)number < SYSCALL_LIMIT ? table->names[number] : NULL;
 }
 

@@ -2,10 +2,22 @@
 /* Names for the kernel's numbers. Each look-up is cheap, and gives NULL for an unknown number. */
 #pragma once
 
-#include "base/base.h"
+#include "base/task.h"
 
 /* No native system call has a number this high. */
 #define SYSCALL_LIMIT 512
+
+/* Added to the number of a 32-bit task's call, for which a table has that ABI's name. */
+#define COMPAT_SYSCALL (1LL << 32)
+
+/* `raw` is the tracepoint's record that holds the number. */
+static inline s64 syscall_of_record(const u8 *raw, u32 raw_size, s64 number)
+{
+	bool is_compat =
+		raw_size > 3 && raw[3] == COMPAT_SYSCALL_MARKER && (u64)number < SYSCALL_LIMIT;
+
+	return is_compat ? COMPAT_SYSCALL + number : number;
+}
 
 struct syscall_table;
 

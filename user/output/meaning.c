@@ -40,7 +40,9 @@ const char *meaning__name(const struct meaning *meaning, const struct event *eve
 
 	switch (meaning->kind) {
 	case MEANS_SYSCALL:
-		return syscall_table__name(meaning->syscalls, (s64)value);
+		return syscall_table__name(
+			meaning->syscalls,
+			syscall_of_record(event->raw, event->raw_size, (s64)value));
 	case MEANS_ERRNO:
 		return errno_name((s64)-value);
 	case MEANS_SIGNAL:
