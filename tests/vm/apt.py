@@ -52,7 +52,9 @@ def unpacked(packages: list[str], place: Path) -> Iterator[Path]:
         merge_usr(root)
         for package in Path(work).glob("*.deb"):
             files = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", package])
-            subprocess.run(["tar", "-x", "--keep-directory-symlink"], input=files, cwd=root, check=True)
+            subprocess.run(
+                ["tar", "-x", "--keep-directory-symlink"], input=files, cwd=root, check=True
+            )
         yield root
         place.parent.mkdir(exist_ok=True)
         root.rename(place)
