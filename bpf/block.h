@@ -6,6 +6,11 @@
 
 #define MINORBITS 20
 
+static __always_inline __u32 disk_device(const struct gendisk *disk)
+{
+	return (__u32)disk->major << MINORBITS | disk->first_minor;
+}
+
 static __always_inline __u64 request_ioprio(struct request *request)
 {
 	if (!settings.reports_ioprio)
@@ -33,7 +38,7 @@ static __always_inline int record_request(__u32 kind, struct request *request, _
 	__u32 type = settings.type_of_kind[kind];
 	struct gendisk *disk = request->q->disk;
 	const __u64 values[MAX_VALUES] = {
-		[BLOCK_DEV] = disk ? (__u32)disk->major << MINORBITS | disk->first_minor : 0,
+		[BLOCK_DEV] = disk ? disk_device(disk) : 0,
 		[BLOCK_SECTOR] = request->__sector,
 		[BLOCK_BYTES] = bytes,
 		[BLOCK_FLAGS] = request->cmd_flags,

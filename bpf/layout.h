@@ -7,6 +7,8 @@
 
 #include <linux/types.h>
 
+#include "bpf/trigger_layout.h"
+
 #define FORMAT_MAGIC 0x7473697372657042ULL /* "Bpersist" */
 #define FORMAT_VERSION 1
 
@@ -208,4 +210,5 @@ struct control {
 	__u16 syscall_types[SYSCALL_PHASES][SYSCALL_SLOTS];
 	__u64 overwritten[TYPE_LIMIT] CACHE_LINE_ALIGNED;
 	__u64 dropped[DROP_SHARDS][TYPE_LIMIT] CACHE_LINE_ALIGNED;
+	struct trigger_state trigger CACHE_LINE_ALIGNED;
 };

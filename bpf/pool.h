@@ -8,6 +8,7 @@
 
 #include "bpf/layout.h"
 #include "bpf/record.h"
+#include "bpf/trigger_freeze.h"
 
 #define rarely(condition) __builtin_expect(!!(condition), 0)
 #define load_once(place) (*(volatile typeof(place) *)&(place))
@@ -96,6 +97,17 @@ OUT_OF_LINE int chunk_recycle(__u32 pool, __u32 name)
 	return 0;
 }
 
+/* The chunk that is overwritten a sixteenth of a lap after this ticket's, or NULL. */
+static __always_inline const struct chunk *chunk_ahead(__u32 pool, __u64 ticket)
+{
+	__u32 count = geometry_of(pool)->chunk_count;
+	const struct ring_slot *slot =
+		ring_slot_at(geometry_of(pool)->first_slot + (ticket + 1 + count / 16) % count);
+	__u32 name = slot ? load_once(slot->chunk) : 0;
+
+	return name ? chunk_at(name) : NULL;
+}
+
 /* Gives 1 when the lane has an empty chunk or the pool is full, and 0 to be called again. */
 OUT_OF_LINE int pool_swap(__u32 index)
 {
@@ -129,6 +141,8 @@ OUT_OF_LINE int pool_swap(__u32 index)
 	if (taken)
 		chunk_recycle(pool, taken);
 	__sync_fetch_and_add(&state->finished, 1);
+	if (rarely(load_once(control.trigger.phase) == PHASE_FIRED) && !geometry->stops_when_full)
+		limit_aftermath(pool, ticket, chunk_ahead(pool, ticket), lane->time);
 	return taken != 0;
 }
 

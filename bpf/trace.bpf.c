@@ -7,6 +7,7 @@
 #include "bpf/scope_marks.h"
 #include "bpf/syscall.h"
 #include "bpf/tracking.h"
+#include "bpf/trigger_timer.h"
 
 /* User space runs this one: inside a namespace, its own clock and ids differ from the events'. */
 SEC("syscall")

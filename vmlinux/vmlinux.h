@@ -95,6 +95,8 @@ struct signal_struct {
 
 struct task_struct {
 	struct thread_info thread_info;
+	unsigned int __state;
+	int on_cpu;
 	int prio;
 	struct sched_entity se;
 	int exit_state;
@@ -105,6 +107,8 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct list_head thread_node;
 	struct signal_struct *signal;
+	unsigned long nvcsw;
+	unsigned long nivcsw;
 	char comm[16];
 	struct css_set *cgroups;
 };
@@ -130,6 +134,10 @@ struct bio {
 	unsigned short bi_ioprio;
 };
 
+typedef struct {
+	int counter;
+} atomic_t;
+
 struct request {
 	struct request_queue *q;
 	__u32 cmd_flags;
@@ -137,6 +145,8 @@ struct request {
 	__u64 __sector;
 	struct bio *bio;
 	unsigned short ioprio;
+	__u64 start_time_ns;
+	atomic_t ref;
 };
 
 #pragma clang attribute pop

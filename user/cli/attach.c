@@ -7,6 +7,7 @@
 #include "cli/scope_options.h"
 #include "pinned/change.h"
 #include "pinned/kernel.h"
+#include "cli/trigger_options.h"
 
 static gboolean stacks;
 static gboolean branches;
@@ -101,10 +102,11 @@ static int run(const struct arguments *arguments)
 	g_autoptr(GPtrArray) specs = NULL;
 	OWNED(child) struct child *child = NULL;
 	OWNED(trace) struct trace *trace = NULL;
+	const struct trigger_request *triggers;
 	struct buffer_plan plan;
 	bool is_new;
 	u32 added;
-	int err = buffer_options_parse(&plan) ?: kernel_check_access();
+	int err = trigger_options_parse(&triggers) ?: buffer_options_parse(&plan) ?: kernel_check_access();
 
 	if (!err)
 		err = specs_resolve(&request, notes, &specs);
@@ -120,6 +122,9 @@ static int run(const struct arguments *arguments)
 		return err;
 	is_new = !trace->manifest;
 	err = create_or_join(trace, &plan);
+	if (!err)
+		err = is_new ? trace__set_triggers(trace, triggers, specs, notes)
+			     : trace__check_triggers(trace, triggers);
 	if (!err)
 		err = trace__attach(trace, specs, &added);
 	if (err)
@@ -148,6 +153,6 @@ const struct command attach_command = {
 		"COMMAND, attach traces it and its children, stops, and exits with its status.",
 	.example = "  bpfpersist attach io\n  bpfpersist attach -n long sched --size 1G\n"
 		   "  bpfpersist attach syscalls --filter 'id == fsync' --comm postgres",
-	.options = { event_options, scope_options, buffer_options },
+	.options = { event_options, scope_options, buffer_options, trigger_options },
 	.run = run,
 };

@@ -49,14 +49,6 @@ int buffer_options_parse(struct buffer_plan *ret)
 		       ?: parse_given_size(tracking_size, &ret->tracking_size);
 }
 
-static int differs(const struct trace *trace, const char *option, const char *value)
-{
-	return fail_usage(
-		"trace '%s' has %s %s, which cannot change; leave the option out, or give "
-		"another --name",
-		trace->pins->name, option, value);
-}
-
 int buffer_options_check(const struct buffer_plan *plan, const struct trace *trace)
 {
 	const struct manifest *manifest = trace->manifest;
@@ -64,12 +56,13 @@ int buffer_options_check(const struct buffer_plan *plan, const struct trace *tra
 	bool ringbuf = trace->geometry.ringbuf_size;
 
 	if (size && plan->size != manifest->size)
-		return differs(trace, "--size", format_size(manifest->size).text);
+		return trace__fail_as_fixed(trace, "--size", format_size(manifest->size).text);
 	if (tracking_size && plan->tracking_size != manifest->tracking_size)
-		return differs(trace, "--tracking-size", format_size(manifest->tracking_size).text);
+		return trace__fail_as_fixed(trace, "--tracking-size",
+					    format_size(manifest->tracking_size).text);
 	if (kind && plan->ringbuf != ringbuf)
-		return differs(trace, "--buffer", ringbuf ? "ringbuf" : "percpu");
+		return trace__fail_as_fixed(trace, "--buffer", ringbuf ? "ringbuf" : "percpu");
 	if (when_full && plan->stops_when_full != stops)
-		return differs(trace, "--when-full", stops ? "stop" : "overwrite");
+		return trace__fail_as_fixed(trace, "--when-full", stops ? "stop" : "overwrite");
 	return 0;
 }

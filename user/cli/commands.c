@@ -11,6 +11,8 @@
 	X(start) \
 	X(reset) \
 	X(mark) \
+	X(trigger) \
+	X(wait) \
 	X(show) \
 	X(drain) \
 	X(detach)

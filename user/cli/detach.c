@@ -4,6 +4,7 @@
 #include "cli/drain.h"
 #include "pinned/change.h"
 #include "pinned/snapshot.h"
+#include "cli/trigger_options.h"
 
 static char *output;
 static gboolean discard;
@@ -37,12 +38,13 @@ static int check_nothing_is_thrown_away(struct trace *trace)
 	int err = snapshot__take(trace, 0, NULL, &snapshot);
 	u64 held = err ? 0 : snapshot__total_counts(snapshot).held;
 
-	if (held && !snapshot->ledger->drains)
+	err = err ?: trace__relock(trace) ?: guard_trigger(trace, "detach");
+	if (!err && held && !snapshot->ledger->drains)
 		return fail(EBUSY,
 			    "trace '%s' holds %s events and was never drained; save them with "
 			    "'detach -o FILE', or drop them with 'detach --discard'",
 			    trace->pins->name, format_count(held).text);
-	return err ?: trace__relock(trace);
+	return err;
 }
 
 /* Stops first, so that nothing arrives between the drain and the end. */
@@ -92,7 +94,7 @@ const struct command detach_command = {
 	.summary = "End a trace and free its memory, or remove events from it",
 	.description =
 		"With a SPEC, removes those events, whose records stay readable. Without, ends the\n"
-		"trace, unless it holds events and was never drained.",
+		"trace, unless it holds events and was never drained, or a trigger that was not.",
 	.example = "  bpfpersist detach sched:sched_stat_runtime\n  bpfpersist detach -o perf.data",
 	.options = { options },
 	.run = run,

@@ -1,20 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/command.h"
 #include "pinned/change.h"
+#include "cli/trigger_options.h"
+#include "pinned/trigger.h"
+
+static gboolean discard;
+
+static const GOptionEntry options[] = {
+	{ "discard", 0, 0, G_OPTION_ARG_NONE, &discard, "Even if a trigger was not drained", NULL },
+	{ 0 },
+};
 
 static int run(const struct arguments *arguments)
 {
 	OWNED(trace) struct trace *trace = NULL;
+	int err = trace__open(arguments->bpffs, arguments->name, &trace);
 
-	return trace__open(arguments->bpffs, arguments->name, &trace) ?: trace__start(trace);
+	if (!err && trace__needs_rearming(trace))
+		err = (discard ? 0 : guard_trigger(trace, "start")) ?: trace__rearm(trace);
+	return err ?: trace__start(trace);
 }
 
 const struct command start_command = {
 	.name = "start",
-	.summary = "Go on recording after a stop",
+	.summary = "Go on recording after a stop or a trigger",
 	.description =
-		"New events follow those that the trace already holds. It also re-arms samplers,\n"
-		"which die on a CPU that goes offline, as all but one do in a suspend.",
+		"New events follow those that the trace already holds. Triggers are armed again,\n"
+		"and a --duration begins anew. It also re-arms samplers, which die on a CPU that\n"
+		"goes offline, as all but one do in a suspend.",
 	.example = "  bpfpersist start",
+	.options = { options },
 	.run = run,
 };

@@ -9,7 +9,7 @@ static char *format;
 static const GOptionEntry options[] = {
 	{ "all", 0, 0, G_OPTION_ARG_NONE, &all, "List every trace", NULL },
 	{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format, "The output's format (default: text)",
-	  "text|json" },
+	  "text|json|prometheus" },
 	{ "json", 0, 0, G_OPTION_ARG_NONE, &json, "The same as --format json", NULL },
 	{ 0 },
 };
@@ -20,6 +20,7 @@ static const struct renderer {
 } renderers[] = {
 	{ status__write_text, statuses_write_text },
 	{ status__write_json, statuses_write_json },
+	{ status__write_prometheus, statuses_write_prometheus },
 };
 
 static int gather(const char *bpffs, const char *name, struct status **ret)

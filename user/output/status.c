@@ -5,13 +5,33 @@
 
 #define NSEC_PER_HOUR (3600 * NSEC_PER_SEC)
 
+/* Before the snapshot, so that one of a frozen trace has all its events. */
+static int describe_state(struct status *status)
+{
+	const struct trace *trace = status->trace;
+	const struct trigger_state *state = &trace->control->trigger;
+	bool is_paused = trace__is_paused(trace);
+	int undrained;
+
+	trace__read_firing(trace, &status->firing);
+	status->state = status->firing.is_frozen ? "triggered"
+			: is_paused		 ? "stopped"
+						 : "recording";
+	status->has_expired = trace__has_expired(trace);
+	status->deadline = is_paused || status->firing.time ? 0 : state->deadline;
+	status->firings = state->firings;
+	status->unwatched = state->unwatched;
+	undrained = trace__has_undrained_trigger(trace);
+	status->has_undrained_trigger = undrained > 0;
+	return MIN(undrained, 0);
+}
+
 static void describe_buffer(struct status *status, const struct snapshot *snapshot)
 {
 	const struct trace *trace = status->trace;
 	const struct pool_geometry *pool = &trace->geometry.pools[POOL_EVENTS];
 	u32 ringbuf_size = trace->geometry.ringbuf_size;
 
-	status->state = trace__is_paused(trace) ? "stopped" : "recording";
 	status->kind = ringbuf_size ? "ringbuf" : "percpu";
 	status->when_full = pool->stops_when_full ? "stop" : "overwrite";
 	status->is_full = load_acquire(trace->control->full[POOL_EVENTS]);
@@ -97,7 +117,7 @@ int status__gather(struct trace *trace, struct status **ret)
 	status->trace = trace;
 	status->events = g_array_new(false, false, sizeof(struct event_status));
 	g_array_set_clear_func(status->events, clear_event);
-	err = snapshot__take(trace, 0, NULL, &snapshot);
+	err = describe_state(status) ?: snapshot__take(trace, 0, NULL, &snapshot);
 	if (!err)
 		err = trace__wall_offset(trace, &status->wall_offset)
 			      ?: list_events(status, snapshot);

@@ -6,6 +6,7 @@
 
 #include "pinned/sampler.h"
 #include "pinned/snapshot.h"
+#include "pinned/trigger.h"
 
 struct event_status {
 	const struct manifest_event *event;
@@ -16,7 +17,7 @@ struct event_status {
 
 struct status {
 	struct trace *trace;
-	const char *state; /* "recording" or "stopped" */
+	const char *state; /* "recording", "stopped" or "triggered" */
 	const char *kind;  /* "percpu" or "ringbuf" */
 	const char *when_full;
 	bool is_full; /* and so dropping events */
@@ -24,6 +25,13 @@ struct status {
 	u64 used;
 	u64 capacity; /* what `used` can reach */
 	u64 tracking_used;
+
+	struct firing firing;
+	bool has_undrained_trigger;
+	bool has_expired;
+	u64 deadline; /* of a --duration that is running, or 0 */
+	u64 firings;
+	u64 unwatched;
 
 	s64 wall_offset;
 	u64 first_time; /* of the events held; both 0 if there are none */
@@ -55,3 +63,8 @@ void status__write_text(const struct status *status, FILE *out);
 void statuses_write_text(GPtrArray *statuses, FILE *out);
 void status__write_json(const struct status *status, FILE *out);
 void statuses_write_json(GPtrArray *statuses, FILE *out);
+void status__write_prometheus(const struct status *status, FILE *out);
+void statuses_write_prometheus(GPtrArray *statuses, FILE *out);
+
+/* "'runq > 5ms': 7.2ms, for nginx (tid 812)", safe for a terminal. */
+char *firing__describe(const struct firing *firing);

@@ -6,6 +6,7 @@
 #include "output/status.h"
 #include "pinned/scope.h"
 #include "stream/clock.h"
+#include "pinned/trigger_plan.h"
 
 static void add_number(json_object *object, const char *key, u64 number)
 {
@@ -89,6 +90,53 @@ static void add_sampler(json_object *object, const struct sampler_state *sampler
 	json_object_object_add(object, "dead_cpus", dead);
 }
 
+static void add_flag(json_object *object, const char *key, bool flag)
+{
+	json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+static void add_firing(json_object *root, const struct status *status)
+{
+	const struct firing *firing = &status->firing;
+	json_object *object;
+
+	if (!firing->time) {
+		add_text(root, "trigger", NULL);
+		return;
+	}
+	object = add_object(root, "trigger");
+	add_text(object, "text", firing->text);
+	add_number(object, "time_ns", firing->time);
+	add_time(object, "wall", status, firing->time);
+	add_number(object, "value_ns", firing->value);
+	add_number(object, "pid", firing->task.pid);
+	add_number(object, "tid", firing->task.tid);
+	add_text(object, "comm", firing->task.comm);
+	add_flag(object, "unfinished", firing->is_unfinished);
+	add_number(object, "frozen_ns", firing->frozen_at);
+	add_flag(object, "cut_short", firing->is_cut_short);
+	add_flag(object, "drained", !status->has_undrained_trigger);
+}
+
+static void add_triggers(json_object *root, const struct status *status)
+{
+	const struct manifest *manifest = status->trace->manifest;
+	g_autofree char **texts = manifest__list_triggers(manifest);
+	json_object *list = json_object_new_array();
+
+	for (char **text = texts; *text; text++) {
+		g_autofree char *printable = text_printable(*text);
+
+		json_object_array_add(list, json_object_new_string(printable));
+	}
+	json_object_object_add(root, "stop_on", list);
+	add_number(root, "post_trigger_ns", manifest->post_trigger);
+	add_number(root, "triggers_fired", status->firings);
+	add_number(root, "unwatched", status->unwatched);
+	add_number(root, "duration_ns", manifest->duration);
+	add_time(root, "stops_at", status, status->deadline);
+}
+
 static json_object *event_to_json(const struct event_status *entry)
 {
 	json_object *object = json_object_new_object();
@@ -111,7 +159,8 @@ static json_object *status_to_json(const struct status *status)
 
 	add_text(root, "name", status->trace->pins->name);
 	add_text(root, "state", status->state);
-	add_text(root, "trigger", NULL);
+	add_firing(root, status);
+	add_triggers(root, status);
 	add_text(root, "scope", scope);
 	add_text(root, "attached_by", status->trace->manifest->user);
 	add_time(root, "attached_at", status, status->trace->manifest->created);

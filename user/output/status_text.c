@@ -8,6 +8,7 @@
 #include "output/status.h"
 #include "pinned/scope.h"
 #include "stream/clock.h"
+#include "pinned/trigger_plan.h"
 
 #define BAR_WIDTH 24
 /* With more events than this, those that never fired are only counted. */
@@ -52,6 +53,61 @@ static void write_scope(const struct manifest *manifest, FILE *out)
 		fprintf(out, FIELD "%s, on %s", "Filter", filter, event->name);
 		fprintf(out, others ? " and %u more\n" : "\n", others);
 	}
+}
+
+char *firing__describe(const struct firing *firing)
+{
+	g_autofree char *text = text_printable(firing->text);
+	g_autofree char *comm = text_printable(firing->task.comm);
+
+	if (!firing->value)
+		return g_strdup_printf("'%s', in %s (tid %d)", text, comm, firing->task.tid);
+	return g_strdup_printf(
+		"'%s': %s%s, for %s (tid %d)", text, format_duration(firing->value).text,
+		firing->is_unfinished ? " and not over" : "", comm, firing->task.tid);
+}
+
+static void write_firing(const struct status *status, FILE *out)
+{
+	const struct firing *firing = &status->firing;
+	struct trace_info info = { .has_wall_clock = true, .wall_offset = status->wall_offset };
+	g_autofree char *line = firing__describe(firing);
+
+	if (!firing->time)
+		return;
+	fprintf(out, FIELD "%s\n" FIELD "at %s; ", "Trigger", line, "",
+		format_date_time(&info, firing->time).text);
+	if (!firing->is_frozen)
+		fputs("recording the aftermath; ", out);
+	else if (firing->frozen_at > firing->time)
+		fprintf(out, "frozen %s later%s; ",
+			format_duration(firing->frozen_at - firing->time).text,
+			firing->is_cut_short ? ", to keep the cause" : "");
+	fputs(status->has_undrained_trigger ? "not drained yet\n" : "'start' arms it again\n", out);
+}
+
+static void write_triggers(const struct status *status, FILE *out)
+{
+	const struct manifest *manifest = status->trace->manifest;
+	g_autofree char **texts = manifest__list_triggers(manifest);
+
+	for (char **text = texts; *text; text++) {
+		g_autofree char *printable = text_printable(*text);
+
+		fprintf(out, FIELD "%s\n", text == texts ? "Stops on" : "", printable);
+	}
+	if (manifest->post_trigger)
+		fprintf(out, FIELD "for %s after a trigger\n", "Goes on",
+			format_duration(manifest->post_trigger).text);
+	if (status->unwatched)
+		fprintf(out, FIELD "%s waits, as too many were in progress at once\n", "Not timed",
+			format_count(status->unwatched).text);
+	if (manifest->duration)
+		fprintf(out, FIELD "%s%s%s\n", "Duration", format_duration(manifest->duration).text,
+			status->has_expired ? ", which is over"
+			: status->deadline  ? ", until "
+					    : "",
+			status->deadline ? wall_time(status, status->deadline).text : "");
 }
 
 static void write_buffer(const struct status *status, FILE *out)
@@ -223,6 +279,8 @@ void status__write_text(const struct status *status, FILE *out)
 {
 	fprintf(out, FIELD "%s, %s%s\n", "Trace", status->trace->pins->name, status->state,
 		status->is_full ? ", but full: new events are dropped until a drain or reset" : "");
+	write_firing(status, out);
+	write_triggers(status, out);
 	write_scope(status->trace->manifest, out);
 	write_buffer(status, out);
 	write_held(status, out);

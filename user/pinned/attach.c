@@ -12,6 +12,9 @@
 #include "pinned/load.h"
 #include "pinned/sampler.h"
 #include "pinned/scope.h"
+#include "pinned/trigger.h"
+#include "pinned/trigger_load.h"
+#include "pinned/trigger_plan.h"
 
 /* The tracking programs, which are also the names of their links' pins. */
 static const char *const trackers[] = { "track_fork", "track_exec", "track_exit", "track_cgroup" };
@@ -158,7 +161,8 @@ static int plan(struct attachment *attachment, struct addition *addition)
 	loader__settings(attachment->loader)->has_filters |= event->filter || event->stacks_filter;
 	if (!format)
 		return plan_sampled(attachment, addition);
-	if (!event->stacks)
+	/* Only among classic programs is it certain that the hit is recorded before it fires. */
+	if (!event->stacks && !manifest__stops_on_event(attachment->trace->manifest, event->name))
 		fast = fast_event__find(format);
 	if (fast && (!event->filter || filters_run_in(attachment->trace, fast->kind)))
 		plan_fast(attachment, addition, fast, format);
@@ -223,6 +227,8 @@ static int load_and_pin(struct attachment *attachment)
 		if (additions[i].program)
 			loader__want(attachment->loader, additions[i].program);
 	}
+	if (!err && is_new)
+		err = triggers_prepare(trace, attachment->loader, attachment->filters);
 	if (err)
 		return err;
 	if (is_new) {
@@ -241,6 +247,8 @@ static int load_and_pin(struct attachment *attachment)
 		additions[i].event->attached = true;
 		err = pin_addition(attachment, &additions[i]);
 	}
+	if (!err && is_new)
+		err = triggers_pin(trace, attachment->loader);
 	return err || trace__is_paused(trace) ? err : links_restore(trace);
 }
 
@@ -279,5 +287,7 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added)
 	if (!err)
 		err = load_and_pin(
 			&(struct attachment){ trace, loader, tep, additions, filters, 0 });
+	if (!err && !trace->control->generation)
+		err = triggers_before_recording(trace) ?: triggers_wind(trace);
 	return err ?: trace__commit(trace);
 }

@@ -13,4 +13,5 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added);
 int trace__detach(struct trace *trace, GPtrArray *names);
 
 int trace__stop(struct trace *trace);
+/* Leaves alone a trace that needs trace__rearm() first. */
 int trace__start(struct trace *trace);

@@ -13,13 +13,6 @@ static int pin_array(const struct pins *pins, const char *pin, u32 value_size, u
 	return mapped__create(pin, value_size, entries, ret) ?: pins__add(pins, pin, (*ret)->fd);
 }
 
-static int pin_ringbuf(const struct pins *pins, u32 size)
-{
-	OWNED(fd) int fd = bpf_map_create(BPF_MAP_TYPE_RINGBUF, RINGBUF_PIN, 0, 0, size, NULL);
-
-	return fd < 0 ? fail_errno("cannot make the ringbuf") : pins__add(pins, RINGBUF_PIN, fd);
-}
-
 static int make_maps(struct trace *trace)
 {
 	const struct geometry *geometry = &trace->geometry;
@@ -38,7 +31,7 @@ static int make_maps(struct trace *trace)
 		err = pin_array(trace->pins, SLABS_PIN, geometry->slab_size + SLAB_SLACK,
 				geometry->slab_count, &slabs);
 	if (!err && geometry->ringbuf_size)
-		err = pin_ringbuf(trace->pins, geometry->ringbuf_size);
+		err = ringbuf_pin(trace->pins, RINGBUF_PIN, geometry->ringbuf_size);
 	if (err)
 		return err;
 

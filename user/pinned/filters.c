@@ -26,6 +26,8 @@ struct filter_slots *filter_slots__new(const struct trace *trace)
 		slots->taken[MIN(config->filter, FILTER_SLOTS)] = true;
 		slots->taken[MIN(config->stacks_filter, FILTER_SLOTS)] = true;
 	}
+	for_each_item(struct manifest_condition, condition, trace->manifest->conditions)
+		slots->taken[MIN(condition->filter_slot, FILTER_SLOTS)] = true;
 	return slots;
 }
 
@@ -66,7 +68,8 @@ static u16 place(struct filter_slots *slots, const struct filter *filter)
 	return vacant;
 }
 
-static int store(struct filter_slots *slots, const char *text, struct tep_event *format, u16 *ret)
+int filter_slots__store(struct filter_slots *slots, const char *text, struct tep_event *format,
+			u16 *ret)
 {
 	g_autofree struct filter *filter = NULL;
 	int err = text ? filter_compile(text, format, NULL, &filter) : 0;
@@ -88,8 +91,9 @@ int filter_slots__assign(struct filter_slots *slots, const struct manifest_event
 {
 	struct event_config *config = &slots->trace->control->events[event->type];
 
-	return store(slots, event->filter, format, &config->filter)
-		       ?: store(slots, event->stacks_filter, format, &config->stacks_filter);
+	return filter_slots__store(slots, event->filter, format, &config->filter)
+		       ?: filter_slots__store(slots, event->stacks_filter, format,
+					      &config->stacks_filter);
 }
 
 bool filters_run_in(const struct trace *trace, u32 kind)

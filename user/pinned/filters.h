@@ -12,6 +12,10 @@ struct filter_slots *filter_slots__new(const struct trace *trace);
 void filter_slots__free(struct filter_slots *slots);
 DEFINE_OWNED(filter_slots)
 
+/* Gives the slot plus one, or 0 if `text` is NULL. */
+int filter_slots__store(struct filter_slots *slots, const char *text, struct tep_event *format,
+			u16 *ret);
+
 /* Compiles the filters of an event that is not attached yet, and points its config at them. */
 int filter_slots__assign(struct filter_slots *slots, const struct manifest_event *event,
 			 struct tep_event *format);

@@ -8,6 +8,7 @@
 
 #include "bpf/record.h"
 #include "pinned/sampler.h"
+#include "pinned/trigger_load.h"
 
 struct pin_name event_pin(const struct manifest_event *event, const char *role)
 {
@@ -37,8 +38,8 @@ int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd)
 	return pins__add(pins, pin, link);
 }
 
-static int pin_classic_link(const struct trace *trace, const struct manifest_event *event,
-			    int program_fd)
+int links_pin_classic(const struct pins *pins, const char *pin, const struct manifest_event *event,
+		      int program_fd, u64 cookie)
 {
 	/* The program runs on every CPU, even though the event is on one and stays disabled. */
 	struct perf_event_attr attr = {
@@ -47,10 +48,7 @@ static int pin_classic_link(const struct trace *trace, const struct manifest_eve
 		.config = event->attr.config,
 		.disabled = 1,
 	};
-	u8 epoch = trace->control->events[event->type].epoch;
-	LIBBPF_OPTS(bpf_link_create_opts, options,
-		    .perf_event.bpf_cookie =
-			    EVENT_COOKIE(event->type, epoch) | capture_flags(&event->attr));
+	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = cookie);
 	OWNED(fd)
 	int perf_event = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1,
 				      PERF_FLAG_FD_CLOEXEC);
@@ -64,7 +62,17 @@ static int pin_classic_link(const struct trace *trace, const struct manifest_eve
 			    event->name);
 	if (link < 0)
 		return fail_errno("%s does not accept a tracepoint program", event->name);
-	return pins__add(trace->pins, event_pin(event, ROLE_CLASSIC_LINK).text, link);
+	return pins__add(pins, pin, link);
+}
+
+static int pin_classic_link(const struct trace *trace, const struct manifest_event *event,
+			    int program_fd)
+{
+	u8 epoch = trace->control->events[event->type].epoch;
+
+	return links_pin_classic(trace->pins, event_pin(event, ROLE_CLASSIC_LINK).text, event,
+				 program_fd,
+				 EVENT_COOKIE(event->type, epoch) | capture_flags(&event->attr));
 }
 
 int links_pin_program(const struct trace *trace, const struct manifest_event *event, int program_fd)
@@ -122,7 +130,7 @@ int links_restore(const struct trace *trace)
 			return fail_within(err, "%s", event->name);
 		linked[event->kind] = event;
 	}
-	return samplers_arm(trace);
+	return samplers_arm(trace) ?: triggers_restore_links(trace);
 }
 
 int links_remove_pin(const struct pins *pins, const char *pin)
@@ -131,7 +139,7 @@ int links_remove_pin(const struct pins *pins, const char *pin)
 	const char *role = parse_event_pin(pin, &type);
 
 	/* A link that lingered would record each event a second time beside its successor. */
-	if (role && g_str_has_prefix(role, ROLE_LINK))
+	if (g_str_has_prefix(role ?: pin, ROLE_LINK))
 		return pins__release(pins, pin);
 	return pins__unlink(pins, pin);
 }
@@ -143,7 +151,7 @@ static bool is_wanted(const struct trace *trace, const char *pin)
 	const char *role = parse_event_pin(pin, &type);
 
 	if (!role)
-		return true;
+		return !g_str_has_prefix(pin, ROLE_LINK) || !trace__is_paused(trace);
 	if (type >= events->len || !((struct manifest_event *)events->pdata[type])->attached)
 		return false;
 	return !g_str_has_prefix(role, ROLE_LINK) || !trace__is_paused(trace);

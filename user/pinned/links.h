@@ -8,7 +8,8 @@
 #include "pinned/trace.h"
 
 #define ROLE_PROGRAM "program"
-/* Roles that start like this are quick to close, and are dropped while the trace is stopped. */
+/* Roles and pins that start like this are quick to close, and are dropped while the trace is
+ * stopped. */
 #define ROLE_LINK "link"
 /* The map of a sampler's perf events, which keeps them alive as a link does. */
 #define ROLE_COUNTERS ROLE_LINK "_counters"
@@ -23,6 +24,9 @@ struct pin_name event_pin(const struct manifest_event *event, const char *role);
 
 /* Links a tp_btf program to its tracepoint. */
 int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd);
+/* Links a classic program to the event's tracepoint. */
+int links_pin_classic(const struct pins *pins, const char *pin, const struct manifest_event *event,
+		      int program_fd, u64 cookie);
 /* Pins the program. For a generic event it also links it. */
 int links_pin_program(const struct trace *trace, const struct manifest_event *event,
 		      int program_fd);

@@ -76,6 +76,11 @@ struct settings *loader__settings(struct loader *loader)
 	return (struct settings *)&loader->skeleton->rodata->settings;
 }
 
+struct trigger_settings *loader__triggers(struct loader *loader)
+{
+	return (struct trigger_settings *)&loader->skeleton->rodata->triggers;
+}
+
 static struct bpf_program *find_program(const struct loader *loader, const char *name)
 {
 	return bpf_object__find_program_by_name(loader->skeleton->obj, name);
@@ -100,6 +105,9 @@ static int bind_map(const struct loader *loader, struct bpf_map *map)
 		return 0;
 	if (map == loader->skeleton->maps.captures || map == loader->skeleton->maps.known_code)
 		return bpf_map__set_autocreate(map, loader->wants_caches);
+	if (map == loader->skeleton->maps.ticker)
+		return bpf_map__set_autocreate(
+			map, bpf_program__autoload(loader->skeleton->progs.trigger_wind));
 	fd = pins__get(loader->trace->pins, is_control ? CONTROL_PIN : bpf_map__name(map));
 	if (fd == -ENOENT)
 		return bpf_map__set_autocreate(map, false);
@@ -124,4 +132,9 @@ int loader__load(struct loader *loader)
 int loader__program_fd(const struct loader *loader, const char *program)
 {
 	return bpf_program__fd(find_program(loader, program));
+}
+
+int loader__ticker_fd(const struct loader *loader)
+{
+	return bpf_map__fd(loader->skeleton->maps.ticker);
 }

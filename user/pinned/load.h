@@ -13,6 +13,7 @@ DEFINE_OWNED(loader)
 
 /* These are for before loader__load(). */
 struct settings *loader__settings(struct loader *loader);
+struct trigger_settings *loader__triggers(struct loader *loader);
 void loader__want(struct loader *loader, const char *program);
 /* The maps of the programs that take stacks. They are not pinned, and go with those programs. */
 void loader__want_caches(struct loader *loader);
@@ -21,3 +22,5 @@ void loader__want_caches(struct loader *loader);
 int loader__load(struct loader *loader);
 /* The loader keeps the descriptor. */
 int loader__program_fd(const struct loader *loader, const char *program);
+/* A map with a timer needs BTF, so the loader makes it, for the program that winds it. */
+int loader__ticker_fd(const struct loader *loader);

@@ -24,6 +24,20 @@ static const struct member event_members[] = {
 
 const struct schema manifest_event_schema = { sizeof(struct manifest_event), event_members };
 
+static const struct member condition_members[] = {
+	STRING_MEMBER(struct manifest_condition, text),
+	NUMBER_MEMBER(struct manifest_condition, kind),
+	NUMBER_MEMBER(struct manifest_condition, threshold),
+	NUMBER_MEMBER(struct manifest_condition, selector),
+	STRING_MEMBER(struct manifest_condition, event),
+	STRING_MEMBER(struct manifest_condition, filter),
+	NUMBER_MEMBER(struct manifest_condition, filter_slot),
+	{ 0 },
+};
+
+const struct schema manifest_condition_schema = { sizeof(struct manifest_condition),
+						  condition_members };
+
 static const struct member manifest_members[] = {
 	NUMBER_MEMBER(struct manifest, size),
 	NUMBER_MEMBER(struct manifest, tracking_size),
@@ -38,6 +52,9 @@ static const struct member manifest_members[] = {
 	STRING_MEMBER(struct manifest, scope_cgroups),
 	STRING_MEMBER(struct manifest, scope_cpus),
 	STRING_MEMBER(struct manifest, scope_command),
+	LIST_MEMBER(struct manifest, conditions, &manifest_condition_schema),
+	NUMBER_MEMBER(struct manifest, post_trigger),
+	NUMBER_MEMBER(struct manifest, duration),
 	BYTES_MEMBER(struct manifest, dialect),
 	LIST_MEMBER(struct manifest, events, &manifest_event_schema),
 	{ 0 },
@@ -62,6 +79,9 @@ int manifest__check(const struct manifest *manifest)
 		    event->fast_kind >= RECORD_KINDS || event->syscall >= SYSCALL_SLOTS ||
 		    (!event->format && event->attr.type == PERF_TYPE_TRACEPOINT))
 			return fail(EBADMSG, "event %u of its manifest is damaged", type - 1);
+	for_each_item(struct manifest_condition, condition, manifest->conditions)
+		if (!condition->text)
+			return fail(EBADMSG, "a trigger of its manifest is damaged");
 	return 0;
 }
 

@@ -33,6 +33,17 @@ struct manifest_event {
 	s64 skipped_earlier; /* by programs that have been detached; -1 if unknown */
 };
 
+/* A --stop-on, or one event of a --stop-on that names several. */
+struct manifest_condition {
+	char *text; /* as typed */
+	u32 kind;   /* enum trigger_kind */
+	u64 threshold;
+	u32 selector; /* as in struct condition */
+	char *event;  /* NULL for a wait */
+	char *filter;
+	u16 filter_slot;
+};
+
 struct manifest {
 	u64 size;
 	u64 tracking_size;
@@ -48,12 +59,16 @@ struct manifest {
 	char *scope_cgroups;
 	char *scope_cpus;
 	char *scope_command;
+	GPtrArray *conditions; /* of struct manifest_condition */
+	u64 post_trigger;
+	u64 duration; /* 0 for no limit */
 	struct dialect dialect;
 	GPtrArray *events; /* of struct manifest_event */
 };
 
 extern const struct schema manifest_schema;
 extern const struct schema manifest_event_schema;
+extern const struct schema manifest_condition_schema;
 
 void manifest__free(struct manifest *manifest);
 DEFINE_OWNED(manifest)

@@ -67,3 +67,10 @@ int blob_store(const struct pins *pins, const char *pin, const void *bytes, size
 	memcpy(blob->base, bytes, size);
 	return pins__replace(pins, pin, blob->fd);
 }
+
+int ringbuf_pin(const struct pins *pins, const char *pin, u32 size)
+{
+	OWNED(fd) int fd = bpf_map_create(BPF_MAP_TYPE_RINGBUF, pin, 0, 0, size, NULL);
+
+	return fd < 0 ? fail_errno("cannot make the %s", pin) : pins__add(pins, pin, fd);
+}

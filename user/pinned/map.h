@@ -21,3 +21,6 @@ DEFINE_OWNED(mapped)
 
 /* Replaces the pin with a new map that holds a copy of the bytes. */
 int blob_store(const struct pins *pins, const char *pin, const void *bytes, size_t size);
+
+/* Makes a BPF ringbuf. */
+int ringbuf_pin(const struct pins *pins, const char *pin, u32 size);

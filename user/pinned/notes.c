@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "pinned/clock.h"
+#include "pinned/trigger.h"
 
 #define NOTES_PIN "notes"
 
@@ -11,6 +12,7 @@ static const struct member note_members[] = {
 	NUMBER_MEMBER(struct pinned_note, time),
 	STRING_MEMBER(struct pinned_note, text),
 	BYTES_MEMBER(struct pinned_note, task),
+	NUMBER_MEMBER(struct pinned_note, value),
 	{ 0 },
 };
 
@@ -19,11 +21,39 @@ static const struct schema note_schema = { sizeof(struct pinned_note), note_memb
 static const struct member notes_members[] = {
 	LIST_MEMBER(struct notes, marks, &note_schema),
 	LIST_MEMBER(struct notes, restarts, &note_schema),
+	LIST_MEMBER(struct notes, triggers, &note_schema),
 	NUMBER_MEMBER(struct notes, marks_overwritten),
 	{ 0 },
 };
 
 static const struct schema notes_schema = { sizeof(struct notes), notes_members };
+
+static void mend(GPtrArray *list)
+{
+	for_each_item(struct pinned_note, note, list) {
+		note->text = note->text ?: g_strdup("");
+		note->task.comm[TASK_COMM_LEN - 1] = '\0';
+	}
+}
+
+static struct pinned_note *append(GPtrArray *list)
+{
+	if (list->len >= MAX_NOTES)
+		document_free(&note_schema, g_ptr_array_steal_index(list, 0));
+	g_ptr_array_add(list, document_new(&note_schema));
+	return list->pdata[list->len - 1];
+}
+
+static void add_firing(const struct trace *trace, GPtrArray *triggers)
+{
+	const struct pinned_note *last = triggers->len ? triggers->pdata[triggers->len - 1] : NULL;
+	struct firing firing;
+
+	trace__read_firing(trace, &firing);
+	if (firing.time > (last ? last->time : 0))
+		*append(triggers) = (struct pinned_note){ firing.time, g_strdup(firing.text),
+							  firing.task, firing.value };
+}
 
 int notes__load(const struct trace *trace, struct notes **ret)
 {
@@ -33,10 +63,9 @@ int notes__load(const struct trace *trace, struct notes **ret)
 		*ret = document_new(&notes_schema);
 	else if (err)
 		return err;
-	for_each_item(struct pinned_note, mark, (*ret)->marks) {
-		mark->text = mark->text ?: g_strdup("");
-		mark->task.comm[TASK_COMM_LEN - 1] = '\0';
-	}
+	mend((*ret)->marks);
+	mend((*ret)->triggers);
+	add_firing(trace, (*ret)->triggers);
 	return 0;
 }
 
@@ -57,16 +86,12 @@ static int add_note(const struct trace *trace, const char *text)
 	if (err)
 		return err;
 	list = text ? notes->marks : notes->restarts;
-	if (list->len >= MAX_NOTES) {
-		document_free(&note_schema, g_ptr_array_steal_index(list, 0));
-		notes->marks_overwritten += text != NULL;
-	}
-	note = document_new(&note_schema);
+	notes->marks_overwritten += text && list->len >= MAX_NOTES;
+	note = append(list);
 	note->time = reading.now;
 	note->text = g_strdup(text);
 	note->task.pid = note->task.tid = (s32)(reading.ids >> 32);
 	prctl(PR_GET_NAME, note->task.comm);
-	g_ptr_array_add(list, note);
 	return document_store(trace->pins, NOTES_PIN, &notes_schema, notes);
 }
 
@@ -81,4 +106,12 @@ int notes_add_mark(const struct trace *trace, const char *text)
 int notes_add_restart(const struct trace *trace)
 {
 	return add_note(trace, NULL);
+}
+
+int notes_keep_firing(const struct trace *trace)
+{
+	OWNED(notes) struct notes *notes = NULL;
+
+	return notes__load(trace, &notes)
+		       ?: document_store(trace->pins, NOTES_PIN, &notes_schema, notes);
 }

@@ -7,18 +7,20 @@
 #include "pinned/trace.h"
 
 #define MAX_MARK_LENGTH 1024
-/* Of marks, and of restarts. The oldest make room. */
+/* Of marks, of restarts, and of triggers. The oldest make room. */
 #define MAX_NOTES 4096
 
 struct pinned_note {
 	u64 time;
 	char *text;
 	struct task task;
+	u64 value; /* of a trigger */
 };
 
 struct notes {
 	GPtrArray *marks;    /* of struct pinned_note, oldest first */
 	GPtrArray *restarts; /* likewise, with only a time: recording went on after a stop */
+	GPtrArray *triggers; /* likewise; the one that holds the trace now is among them */
 	u64 marks_overwritten;
 };
 
@@ -29,3 +31,5 @@ DEFINE_OWNED(notes)
 /* The trace must be locked. */
 int notes_add_mark(const struct trace *trace, const char *text);
 int notes_add_restart(const struct trace *trace);
+/* Before the trigger is armed again. */
+int notes_keep_firing(const struct trace *trace);

@@ -29,11 +29,10 @@ static int read_under_lock(struct snapshot *snapshot)
 		buffers__open(trace, &snapshot->buffers) ?: ledger__load(trace, &snapshot->ledger);
 
 	if (!err)
-		err = notes__load(trace, &snapshot->notes);
-	if (!err)
 		err = links_count_skipped(trace, &snapshot->skipped);
 	snapshot->tickets_before_cut = load_acquire(trace->control->pools[POOL_EVENTS].head);
-	return err ?: trace__now(trace, &snapshot->cut);
+	/* A trigger takes no lock, so it is looked for only after the cut. */
+	return err ?: trace__now(trace, &snapshot->cut) ?: notes__load(trace, &snapshot->notes);
 }
 
 int snapshot__take(struct trace *trace, unsigned flags, const struct snapshot *after,

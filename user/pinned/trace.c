@@ -170,6 +170,14 @@ int trace__relock(struct trace *trace)
 	return err;
 }
 
+int trace__fail_as_fixed(const struct trace *trace, const char *option, const char *value)
+{
+	return fail_usage(
+		"trace '%s' has %s %s, which cannot change; leave the option out, or give "
+		"another --name",
+		trace->pins->name, value ? option : "no", value ?: option);
+}
+
 int trace__remove(struct trace *trace)
 {
 	/* Classic programs run on for a while after their links are unpinned. */

@@ -45,6 +45,9 @@ int trace__commit(struct trace *trace);
 /* Takes the lock again. -ENOENT if the trace has been removed meanwhile. */
 int trace__relock(struct trace *trace);
 
+/* The usage error for an option that a second attach gives differently. `value` may be NULL. */
+int trace__fail_as_fixed(const struct trace *trace, const char *option, const char *value);
+
 int trace__remove(struct trace *trace);
 /* Whatever its state or format version. */
 int trace_discard(const char *bpffs, const char *name);

@@ -23,14 +23,17 @@ static void add_removed_cgroup(void *info, const struct record *record)
 	trace_info__add_cgroup(info, record->number, path);
 }
 
-static void add_notes(struct trace_info *info, const struct snapshot *snapshot)
+static void add_notes(struct trace_info *info, const struct snapshot *snapshot, bool is_trigger)
 {
-	g_ptr_array_set_size(info->notes, 0);
-	for_each_item(struct pinned_note, mark, snapshot->notes->marks)
-		if (mark->time >= snapshot->since->time && mark->time < snapshot->cut)
-			trace_info__add_note(info, &(struct note){ .time = mark->time,
-								   .text = mark->text,
-								   .task = mark->task });
+	const GPtrArray *list = is_trigger ? snapshot->notes->triggers : snapshot->notes->marks;
+
+	for_each_item(struct pinned_note, note, list)
+		if (note->time >= snapshot->since->time && note->time < snapshot->cut)
+			trace_info__add_note(info, &(struct note){ .time = note->time,
+								   .text = note->text,
+								   .is_trigger = is_trigger,
+								   .value = note->value,
+								   .task = note->task });
 }
 
 /* Notes are samples too. Where no gap ends the complete span, they extend it. */
@@ -62,7 +65,9 @@ int live_info_update(struct trace_info *info, struct snapshot *snapshot)
 			    ((struct manifest_event *)events->pdata[type->index])->name))
 			type->counts = snapshot__counts(snapshot, type->index);
 	info->tracking = snapshot__tracking_counts(snapshot);
-	add_notes(info, snapshot);
+	g_ptr_array_set_size(info->notes, 0);
+	add_notes(info, snapshot, false);
+	add_notes(info, snapshot, true);
 	set_span(info, snapshot->census);
 	cgroups_walk(add_cgroup, info);
 	return snapshot__visit_tracking(snapshot, TYPE_CGROUPS, add_removed_cgroup, info);
