@@ -10,6 +10,9 @@
 #define WRITTEN_SET_BITS 12
 #define WRITTEN_WAYS 4
 #define MIN_PAGE_SHIFT 12
+/* A mapping's set follows from the 32 KiB in which it starts. */
+#define GRANULE_SHIFT 15
+#define OVERLAP_GRANULES 128
 #define MAX_PENDING 32
 /* 65 us, which is too short to unload one library and load another. */
 #define LAYOUT_TIME_SHIFT 16
@@ -20,6 +23,8 @@ struct written_mapping {
 	__u64 since;
 	__u32 written_at;
 	__u32 used_at;
+	__u32 first_page; /* the low bits of its number */
+	__u32 pages;
 };
 
 /* Caches that all CPUs share without a lock. Losing an entry only repeats some work. */
@@ -97,7 +102,7 @@ OUT_OF_LINE int code_search_begin(struct code_search *search)
 	return 1;
 }
 
-/* Also tells a library from the same one loaded again, since another may have come between. */
+/* Differs for a library that is loaded again, as far as the kernel gives a way to tell. */
 static __always_inline __u64 mapping_hash(const struct code_search *search)
 {
 	const struct vma *vma = &search->vma;
@@ -111,10 +116,17 @@ static __always_inline __u64 mapping_hash(const struct code_search *search)
 	return hash_add(hash, inode ? BPF_CORE_READ(inode, i_ino) : 0);
 }
 
-/* The entry that has the hash, or else the one that has gone unused the longest. */
-static __always_inline struct written_mapping *written_entry(struct known_code *known, __u64 hash)
+static __always_inline struct written_mapping *written_set(struct known_code *known, __u64 process,
+							   __u64 start)
 {
-	struct written_mapping *set = known->written[hash >> (64 - WRITTEN_SET_BITS)], *entry = set;
+	return known->written[hash_add(process, start >> GRANULE_SHIFT) >> (64 - WRITTEN_SET_BITS)];
+}
+
+/* The entry that has the hash, or else the one that has gone unused the longest. */
+static __always_inline struct written_mapping *written_entry(struct written_mapping *set,
+							     __u64 hash)
+{
+	struct written_mapping *entry = set;
 	__u32 ticket = tracking_ticket();
 
 	for (int way = 0; way < WRITTEN_WAYS; way++) {
@@ -155,7 +167,7 @@ OUT_OF_LINE int judge_mapping(struct code_search *search)
 	if (!search || !known || !(search->vma.flags & VM_EXEC))
 		return NOT_CODE;
 	hash = mapping_hash(search);
-	entry = written_entry(known, hash);
+	entry = written_entry(written_set(known, search->process, search->vma.start), hash);
 	since = load_once(entry->since);
 	if ((entry->check ^ since) != hash)
 		return add_pending(search, hash, 0);
@@ -164,6 +176,53 @@ OUT_OF_LINE int judge_mapping(struct code_search *search)
 	if (ticket - entry->written_at > geometry_of(POOL_TRACKING)->chunk_count / 2)
 		return add_pending(search, hash, since);
 	return WRITTEN_CODE;
+}
+
+struct overlap_search {
+	struct known_code *known;
+	__u64 process;
+	__u64 start;
+	__u32 pages;
+};
+
+static long forget_in_granule(__u32 granule, void *context)
+{
+	const struct overlap_search *search = context;
+	struct written_mapping *set =
+		written_set(search->known, search->process,
+			    search->start + (((__u64)granule - OVERLAP_GRANULES) << GRANULE_SHIFT));
+	__u32 first_page = search->start >> MIN_PAGE_SHIFT;
+
+	for (int way = 0; way < WRITTEN_WAYS; way++)
+		if (first_page - set[way].first_page < set[way].pages ||
+		    set[way].first_page - first_page < search->pages)
+			set[way].since = 0;
+	return 0;
+}
+
+/*
+ * To a reader the new record replaces all that it overlaps. Without per-VMA locks, a library that
+ * then comes back can look exactly as it did, so those that start within 4 MiB are forgotten.
+ */
+OUT_OF_LINE int note_written(const struct pending_mapping *mapping, __u64 process, __u64 now)
+{
+	struct overlap_search search = { .known = get_known_code(), .process = process };
+	__u32 ticket = tracking_ticket();
+	__u64 since;
+
+	if (!mapping || !search.known || !now)
+		return 0;
+	search.start = mapping->vma.start;
+	search.pages = (mapping->vma.end - search.start) >> MIN_PAGE_SHIFT;
+	if (!bpf_core_field_exists(struct vm_area_struct, vm_lock_seq))
+		bpf_loop(2 * OVERLAP_GRANULES, forget_in_granule, &search, 0);
+	since = mapping->since ?: now;
+	*written_entry(written_set(search.known, process, search.start), mapping->hash) =
+		(struct written_mapping){
+			mapping->hash ^ since,		since,	     ticket, ticket,
+			search.start >> MIN_PAGE_SHIFT, search.pages
+		};
+	return 0;
 }
 
 OUT_OF_LINE int judge_address(struct code_search *search, __u64 address)

@@ -127,25 +127,11 @@ OUT_OF_LINE long write_mapping(const struct description *mapping)
 	return (long)claim.now;
 }
 
-OUT_OF_LINE int note_written(const struct pending_mapping *mapping, __u64 now)
-{
-	struct known_code *known = get_known_code();
-	__u32 ticket = tracking_ticket();
-	__u64 since;
-
-	if (!mapping || !known || !now)
-		return 0;
-	since = mapping->since ?: now;
-	*written_entry(known, mapping->hash) =
-		(struct written_mapping){ mapping->hash ^ since, since, ticket, ticket };
-	return 0;
-}
-
 /* Only for a program's own function: the pool takes up the rest of the eight frames allowed. */
 static __always_inline void write_pending(struct code_search *search, struct description *mapping)
 {
 	for (int i = 0; i < MAX_PENDING && rarely(search->pending_count); i++) {
 		describe_next(search, mapping);
-		note_written(&mapping->pending, write_mapping(mapping));
+		note_written(&mapping->pending, search->process, write_mapping(mapping));
 	}
 }

@@ -2,6 +2,9 @@
 """For tests of the workload `stacks`."""
 
 import re
+import subprocess
+
+from harness import BUILD
 
 PROBE = "syscalls:sys_enter_lseek"
 PROBE_FD = 987654
@@ -28,6 +31,12 @@ def probes(bpfpersist, pid, *args):
 
 
 def callers(event):
-    """The names between the C library's lseek() and main()."""
+    """The names between the C library's system call and main()."""
     user = [symbol for symbol, file in frames(event) if not in_kernel(file)]
     return user[1 : user.index("main")] if "main" in user else user[1:]
+
+
+def show_on_host(machine, path, *args):
+    """For a guest that is another machine, and a much quicker one."""
+    command = [BUILD / "bpfpersist", "show", "-i", "-", *map(str, args)]
+    return subprocess.check_output(command, input=machine.read(path), env={"TZ": "UTC"}).decode()

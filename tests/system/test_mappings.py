@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, ROOT
-from stacks import PROBE, callers, frames, probes
+from stacks import PROBE, callers, frames, probes, show_on_host
 
 WORKLOADS = BUILD / "workloads"
 UNKNOWN = "[unknown]"
@@ -16,7 +16,7 @@ UNKNOWN = "[unknown]"
 
 @pytest.fixture(autouse=True)
 def trace(bpfpersist):
-    bpfpersist.attach("-g", PROBE, "--tracking-size", "512K")
+    bpfpersist.attach("-g", PROBE, "--tracking-size", "256K")
 
 
 def install(machine, path, workload="stacks", *objcopy_options, tmp_path=None):
@@ -137,24 +137,26 @@ def test_a_mapping_in_use_outlasts_a_wrap_of_the_tracking_buffer(machine, bpfper
         daemon.send("x")
         daemon.wait_for_output(f"served {served}\n")
         machine.run(
-            ["stacks", "load", *[WORKLOADS / f"libplugin_{n}.so" for n in ("one", "two")] * 300]
+            ["stacks", "load", *[WORKLOADS / f"libplugin_{n}.so" for n in ("one", "two")] * 100]
         )
-        if bpfpersist.status()["tracking"]["overwritten"] > 5000:
+        if bpfpersist.status()["tracking"]["overwritten"] > 2000:
             break
-    assert bpfpersist.status()["tracking"]["overwritten"] > 5000
+    assert bpfpersist.status()["tracking"]["overwritten"] > 2000
     assert [callers(event) for event in probes(bpfpersist, daemon.pid)] == [["serve"]] * served
 
 
 def test_a_saved_trace_brings_its_kernel_symbols(machine, bpfpersist):
-    bpfpersist.attach("timer:hrtimer_start")
-    pid = machine.run("stacks recurse 0; exec shares switches 1").pid
+    bpfpersist.attach("timer:hrtimer_start", "context-switches/stacks=kernel/")
+    pid = machine.run(["shares", "switches", 1]).pid
     bpfpersist("stop")
-    live = bpfpersist("show", "--comm", "stacks,shares").stdout
-    assert "do_syscall_64+" in live or "el0_svc" in live
+    live = bpfpersist("show", "--pid", pid).stdout
+    assert "\thrtimer_nanosleep+" in live
     assert re.search(rf"{pid} timer:hrtimer_start: .*function=hrtimer_wakeup", live)
-    show = f"bpfpersist show --comm stacks,shares -i {bpfpersist.drain()}"
+    saved = bpfpersist.drain()
+    show = f"bpfpersist show --pid {pid} -i {saved}"
     script = f"mount --bind /dev/null /proc/kallsyms && exec {show}"
     assert machine.run(["unshare", "-m", "sh", "-c", script]).stdout == live
+    assert show_on_host(machine, saved, "--pid", pid) == live
 
 
 def compiler_for(machine):

@@ -6,7 +6,7 @@ import struct
 from collections import Counter
 
 import pytest
-from stacks import PROBE, callers, frames, in_kernel, number, probes
+from stacks import PROBE, callers, frames, in_kernel, number, probes, show_on_host
 
 SECRET = 0x5EC2E7C0FFEE
 
@@ -15,21 +15,25 @@ def spelled(event):
     return int("".join(name[-1] for name in reversed(callers(event)) if "bit_" in name), 2)
 
 
+def last_nap(machine, bpfpersist):
+    pid = machine.run(["shares", "switches", 1]).pid
+    return bpfpersist.show("--pid", pid, "--filter", f"prev_pid == {pid} && prev_state == 1")[-1]
+
+
 @pytest.mark.parametrize("buffer", ["percpu", "ringbuf"])
 def test_a_stack_has_the_kernel_and_then_the_process(machine, bpfpersist, buffer):
-    bpfpersist.attach("-g", PROBE, "--buffer", buffer)
-    pid = machine.run(["stacks", "recurse", 2]).pid
-    [event] = probes(bpfpersist, pid)
+    bpfpersist.attach("-g", "sched:sched_switch", "--buffer", buffer)
+    event = last_nap(machine, bpfpersist)
     halves = [in_kernel(file) for _, file in frames(event)]
     assert halves == sorted(halves, reverse=True) and halves[0]
     assert not any(symbol.startswith("bpf_") for symbol, _ in frames(event))
-    assert callers(event) == ["recurse"] * 3
+    assert callers(event) == ["least"]
 
 
 @pytest.mark.parametrize("half", ["kernel", "user"])
 def test_half_a_stack_can_be_asked_for(machine, bpfpersist, half):
-    bpfpersist.attach(f"{PROBE}/stacks={half}/")
-    [event] = probes(bpfpersist, machine.run(["stacks", "recurse", 2]).pid)
+    bpfpersist.attach(f"sched:sched_switch/stacks={half}/")
+    event = last_nap(machine, bpfpersist)
     assert {in_kernel(file) for _, file in frames(event)} == {half == "kernel"}
 
 
@@ -44,17 +48,12 @@ def test_no_stack_of_a_hundred_thousand_is_swapped_or_dropped(machine, bpfpersis
     bpfpersist.attach(f"{PROBE}/stacks=user/")
     pid = machine.run(["stacks", "maze", count]).pid
     assert bpfpersist.counts(PROBE)["lost"] == 0
-    # Only the tags and the turns, since a guest is slow to send.
-    text = machine.run(
-        f"bpfpersist show --pid {pid} | "
-        r"grep -o -e 'offset: 0x[0-9a-f]*' -e 'bit_[01]' | tr -d '\n'",
-        env={"LC_ALL": "C"},
-        timeout=150,
-    ).stdout
+    text = show_on_host(machine, bpfpersist.drain("--pid", pid))
     seen = Counter()
-    for tag, turns in re.findall("offset: 0x([0-9a-f]{8})((?:bit_[01])+)", text):
-        assert int(turns.replace("bit_", "")[::-1], 2) == int(tag, 16)
-        seen[int(tag, 16)] += 1
+    for event in text.split("offset: ")[1:]:
+        tag = int(event.partition(",")[0], 16)
+        assert int("".join(reversed(re.findall(r"\tbit_([01])", event))), 2) == tag
+        seen[tag] += 1
     assert seen == {tag: 1 + (tag % 8 == 0) for tag in range(count)}
 
 
