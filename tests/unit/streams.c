@@ -81,6 +81,7 @@ static void describe_info(GString *out, const struct stream *stream)
 		info->has_wall_clock, info->wall_offset, from, until, info->complete_from,
 		info->complete_until, info->printk_formats ?: "",
 		trace_info__cgroup_path(info, 2) ?: "", format_device(info, SCRIPT_DEVICE).text);
+	g_string_append_c(out, ' ');
 	g_string_append(out, info->scope ?: "whole machine");
 	describe_bytes(out, &info->tracking, sizeof(info->tracking));
 	for_each_item(struct event_type, type, info->types) {

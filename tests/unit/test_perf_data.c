@@ -253,6 +253,18 @@ static void a_later_version_may_add_records_and_members(void **state)
 	assert_string_equal(found, expected);
 }
 
+/* Users keep such files, so this one is never made anew. */
+static void a_file_of_version_1_still_reads(void **state)
+{
+	g_autofree char *expected = NULL, *found = NULL;
+	struct source *source;
+
+	assert_true(g_file_get_contents("tests/unit/data/version-1.txt", &expected, NULL, NULL));
+	assert_int_equal(saved_source__open("tests/unit/data/version-1.data", &source), 0);
+	found = describe(source, NULL);
+	assert_string_equal(found, expected);
+}
+
 static struct source *open_foreign(const GString *file)
 {
 	g_autoptr(GBytes) bytes = g_bytes_new(file->str, file->len);
@@ -363,6 +375,7 @@ int main(void)
 		cmocka_unit_test(the_message_names_the_cause),
 		cmocka_unit_test(a_format_that_crashes_its_parser_is_refused),
 		cmocka_unit_test(a_later_version_may_add_records_and_members),
+		cmocka_unit_test(a_file_of_version_1_still_reads),
 		cmocka_unit_test(perfs_records_become_events),
 		cmocka_unit_test(perfs_samples_come_out_in_time_order),
 		cmocka_unit_test(a_hardware_trace_is_refused_by_name),

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0
+"""perf's more special tools on a drain. test_perf_agrees.py has script, report, sched and trace."""
+
+import json
+import re
+
+import pytest
+
+from harness.tracer import tracer
+
+WORKLOAD = "echo name napper nap 0 child 1 nap 0 | actor"
+
+
+@pytest.fixture(scope="module")
+def drained(shared_machine):
+    with shared_machine.workspace() as machine:
+        with tracer(machine) as bpfpersist:
+            bpfpersist.attach("offcpu", "irq")
+            bpfpersist("mark", "begin")
+            machine.run(WORKLOAD)
+            path = bpfpersist.drain()
+        yield path
+
+
+def test_sched_map_names_the_task(drained, perf):
+    assert re.search(r"=> (napper|actor):\d+", perf("sched", "-i", drained, "map").stdout)
+
+
+def test_kwork_names_soft_interrupts(drained, perf):
+    table = perf("kwork", "report", "-i", drained).stdout
+    assert re.search(r"\(s\)(TIMER|SCHED|RCU):\d+ .* \d+\.\d+ ms", table)
+
+
+def test_timechart_draws_the_task_on_a_cpu(drained, machine, perf):
+    perf("timechart", "-i", drained, "-p", "napper")
+    chart = machine.read_text("output.svg")
+    assert "CPU 1" in chart and "napper" in chart
+
+
+def test_data_convert_gives_every_sample(drained, machine, perf):
+    perf("data", "convert", "-i", drained, "--to-json", "samples.json")
+    samples = json.loads(machine.read("samples.json").decode(errors="replace"))["samples"]
+    assert len(samples) == len(perf.script(drained, on_host=True))
+    assert "napper" in {sample["comm"] for sample in samples}
+
+
+def test_script_prints_marks_and_what_became_of_tasks(drained, perf):
+    text = perf("script", "-i", drained, "--show-task-events", "-G").stdout
+    pid = re.search(r"PERF_RECORD_COMM: napper:(\d+)/", text)[1]
+    assert "bpfpersist:mark: begin" in text
+    for record in (f"FORK({pid}:{pid})", f"COMM exec: actor:{pid}/", f"EXIT({pid}:{pid})"):
+        assert f"PERF_RECORD_{record}" in text
+
+
+def test_the_kernels_build_id_is_listed(drained, machine, perf):
+    notes = machine.read("/sys/kernel/notes")
+    running = notes.partition(b"\x14\0\0\0\3\0\0\0GNU\0")[2][:20].hex()
+    assert running and f"{running} [kernel.kallsyms]" in perf("buildid-list", "-i", drained).stdout
+
+
+def test_what_inject_rewrote_is_read_as_a_file_of_perfs(drained, bpfpersist, perf):
+    perf("inject", "-i", drained, "-o", "injected.data")
+    before, after = (
+        [
+            (event["time_ns"], event["tid"], event["comm"], event["fields"])
+            for event in bpfpersist.show("-i", path, "--comm", "napper")
+        ]
+        for path in (drained, "injected.data")
+    )
+    assert before and after == before
+
+
+def test_kmem_names_callers(machine, bpfpersist, perf):
+    bpfpersist.attach("kmem:kmalloc", "kmem:kfree", "--", "sh", "-c", "true | true")
+    table = perf("kmem", "-i", bpfpersist.drain(), "--caller", "stat").stdout
+    assert re.search(r"alloc_pipe_info\+\w+ +\| +\d+/\d+", table)
+
+
+def test_lock_contention_has_waits_and_callers(machine, bpfpersist, perf):
+    bpfpersist.attach("lock")
+    machine.run("perf bench sched messaging -g 1 -l 50")
+    table = perf("lock", "contention", "-i", bpfpersist.drain()).stderr
+    assert re.search(r"^ +\d+ +[1-9][\d.]* [num]?s .* \w+\+0x\w+$", table, re.MULTILINE), table
+
+
+def test_losses_are_told_where_and_for_what(numbered, perf):
+    numbered.run(numbered.attach_small(), threads=1)
+    lost = numbered.counts()["lost"]
+    path = numbered.tracer.drain()
+    stats = perf("report", "--stats", "-i", path).stdout
+    assert lost and re.search(
+        rf"sys_enter stats:\n.*\n *LOST_SAMPLES events: +{lost}\b", stats
+    ), stats
+
+
+@pytest.mark.parametrize("output", ["> empty.data", "| cat > empty.data"])
+def test_an_empty_trace_is_a_valid_file(machine, bpfpersist, perf, output):
+    bpfpersist.attach("oom:mark_victim")
+    machine.run(f"bpfpersist drain {output}")
+    assert perf("script", "-i", "empty.data").stdout == ""
+    assert bpfpersist.show("-i", "empty.data") == []
