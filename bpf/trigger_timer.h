@@ -121,7 +121,7 @@ static __always_inline void scan_waits(struct ticker *state, __u64 now)
 		return;
 	state->next_scan = now + SCAN_PERIOD;
 	state->tickets = tickets;
-	bpf_loop(triggers.wait_buckets, scan_bucket, &scan, 0);
+	loop_at_least_once(triggers.wait_buckets, scan_bucket, &scan);
 }
 
 static __always_inline __u64 sooner(__u64 a, __u64 b)

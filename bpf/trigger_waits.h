@@ -14,6 +14,9 @@
 #define TASK_NOLOAD 0x400
 #define WAIT_KIND_MASK (WAIT_KINDS - 1)
 
+/* Given a constant 0, Linux 6.12 removes the callback as dead, and then warns that it is gone. */
+#define loop_at_least_once(count, callback, context) bpf_loop((count) ?: 1, callback, context, 0)
+
 SIZED_BY_USER_SPACE(waits);
 
 struct wait_slot {
@@ -109,7 +112,8 @@ static long fire_if_exceeded(__u32 index, struct overrun *overrun)
 {
 	const volatile struct condition *condition = condition_at(index);
 
-	if (condition->kind != overrun->kind || overrun->measured <= condition->threshold ||
+	if (index >= triggers.count || condition->kind != overrun->kind ||
+	    overrun->measured <= condition->threshold ||
 	    (condition->selector != ANY_SELECTOR && condition->selector != overrun->selector))
 		return false;
 	overrun->cause.condition = index;
@@ -128,7 +132,7 @@ OUT_OF_LINE int judge_wait(const struct wait *wait, __u32 kind, __u64 length, __
 	overrun.cause = (struct cause){
 		length, wait->ids, { wait->comm[0], wait->comm[1] }, .is_unfinished = grace != 0
 	};
-	bpf_loop(triggers.count, fire_if_exceeded, &overrun, 0);
+	loop_at_least_once(triggers.count, fire_if_exceeded, &overrun);
 	return 0;
 }
 
