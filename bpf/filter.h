@@ -206,27 +206,39 @@ FILTER_INLINE int filter_match_step(const struct filter *filter, const struct fi
 	return -1;
 }
 
-/* Gives true once the walk has a verdict. */
-FILTER_INLINE bool filter_step(const struct filter *filter, struct filter_walk *walk)
+FILTER_INLINE const struct filter_test *filter_test_at(const struct filter *filter,
+						       const struct filter_walk *walk)
 {
-	const struct filter_test *test = &filter->tests[walk->test & (FILTER_TESTS_MAX - 1)];
-	int result;
+	return &filter->tests[walk->test & (FILTER_TESTS_MAX - 1)];
+}
 
-	if (test->operation == FILTER_PATTERN) {
-		if (!walk->in_string)
-			filter_begin_string(test, walk);
-		result = filter_match_step(filter, test, walk);
-		if (result < 0)
-			return false;
-		walk->in_string = false;
-	} else {
-		result = filter_compare(test, walk);
-	}
-	walk->test = result ? test->if_true : test->if_false;
+/* This and the next give true once the walk has a verdict. */
+FILTER_INLINE bool filter_advance(const struct filter_test *test, struct filter_walk *walk,
+				  bool holds)
+{
+	walk->test = holds ? test->if_true : test->if_false;
 	return walk->test >= FILTER_TESTS_MAX;
 }
 
+FILTER_INLINE bool filter_step(const struct filter *filter, struct filter_walk *walk)
+{
+	const struct filter_test *test = filter_test_at(filter, walk);
+	int result;
+
+	if (test->operation != FILTER_PATTERN)
+		return filter_advance(test, walk, filter_compare(test, walk));
+	if (!walk->in_string)
+		filter_begin_string(test, walk);
+	result = filter_match_step(filter, test, walk);
+	if (result < 0)
+		return false;
+	walk->in_string = false;
+	return filter_advance(test, walk, result);
+}
+
 #ifdef __bpf__
+#define FILTER_QUICK_STEPS 4
+
 struct filter_loop {
 	const struct filter *filter;
 	struct filter_walk *walk;
@@ -247,8 +259,18 @@ __noinline int filter_run(const struct filter *filter, struct filter_walk *walk)
 {
 	struct filter_loop loop = { filter, walk };
 
-	if (filter && walk)
-		bpf_loop(FILTER_STEPS_MAX, filter_loop_step, &loop, 0);
+	if (!filter || !walk)
+		return 0;
+	/* Each turn of bpf_loop() is a call, and most filters are a few comparisons of numbers. */
+	for (int i = 0; i < FILTER_QUICK_STEPS; i++) {
+		const struct filter_test *test = filter_test_at(filter, walk);
+
+		if (test->operation == FILTER_PATTERN)
+			break;
+		if (filter_advance(test, walk, filter_compare(test, walk)))
+			return 0;
+	}
+	bpf_loop(FILTER_STEPS_MAX, filter_loop_step, &loop, 0);
 	return 0;
 }
 #else

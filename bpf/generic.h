@@ -60,7 +60,7 @@ static __always_inline void record_tracepoint(void *ctx, __u64 cookie, bool with
 
 	if (!event_is_on(type) || (__u32)cookie != EVENT_COOKIE(type, config_of(type)->epoch))
 		return;
-	if (!scope_has_record(config_of(type), ctx) || !filter_passes(config_of(type)->filter, ctx))
+	if (!filter_passes(config_of(type)->filter, ctx))
 		return;
 	if (settings.has_classic_syscalls)
 		preempt_off();
@@ -75,24 +75,35 @@ static __always_inline void record_tracepoint(void *ctx, __u64 cookie, bool with
 
 static __noinline void record_generic(void *ctx, __u64 cookie)
 {
-	record_tracepoint(ctx, cookie ?: bpf_get_attach_cookie(ctx), false);
+	record_tracepoint(ctx, cookie, false);
+}
+
+/* A hit outside the scope is turned away before any call. */
+static __always_inline void enter_generic(void *ctx, __u64 cookie)
+{
+	cookie = cookie ?: bpf_get_attach_cookie(ctx);
+	if (scope_has_record(config_of(cookie), ctx))
+		record_generic(ctx, cookie);
 }
 
 /* One for all the events of an attach, since it takes the verifier much longer than the others. */
 SEC("tracepoint")
 int with_stack(void *ctx)
 {
-	record_tracepoint(ctx, bpf_get_attach_cookie(ctx), true);
+	__u64 cookie = bpf_get_attach_cookie(ctx);
+
+	if (scope_has_record(config_of(cookie), ctx))
+		record_tracepoint(ctx, cookie, true);
 	return 1;
 }
 
 /* With a result of 0, every perf session on the machine would lose this hit. */
-#define GENERIC_PROGRAM(number)                                   \
-	SEC("tracepoint")                                         \
-	int generic_##number(void *ctx)                           \
-	{                                                         \
-		record_generic(ctx, settings.cookies[0##number]); \
-		return 1;                                         \
+#define GENERIC_PROGRAM(number)                                  \
+	SEC("tracepoint")                                        \
+	int generic_##number(void *ctx)                          \
+	{                                                        \
+		enter_generic(ctx, settings.cookies[0##number]); \
+		return 1;                                        \
 	}
 
 /* GENERIC_PROGRAMS of them, numbered in octal. */

@@ -26,20 +26,25 @@ static __always_inline bool scope_has_cpu(void)
 	return map && map->cpus[this_cpu() & (SCOPE_CPUS - 1)];
 }
 
+static __always_inline bool has_marks(const struct scope *map, __u32 tid)
+{
+	return !(~map->marks[tid & (SCOPE_TIDS - 1)] & settings.scope_marks);
+}
+
 static __always_inline bool is_marked(__u32 tid)
 {
 	const struct scope *map = the_scope();
 
-	return map && !(~map->marks[tid & (SCOPE_TIDS - 1)] & settings.scope_marks);
+	return map && has_marks(map, tid);
 }
 
 /* An interrupt is not the work of the task that it happens to interrupt. */
-static __always_inline bool is_work_of_marked_task(void)
+static __always_inline bool is_work_of_marked_task(const struct scope *map)
 {
 	struct task_struct *task = current_task();
 	struct lane *lane;
 
-	if (!is_marked(task->pid))
+	if (!has_marks(map, task->pid))
 		return false;
 	lane = lane_at(this_cpu() * LANES_PER_CPU);
 	return lane && !read_irq_context(lane, task);
@@ -53,33 +58,45 @@ static __always_inline bool scope_has_current(void)
 
 static __always_inline bool scope_has_sched(__u32 kind, const struct task_struct *other)
 {
-	if (!scope_has_cpu())
-		return false;
-	if (!settings.scope_marks || is_marked(other->pid))
-		return true;
-	if (kind == RECORD_SWITCH)
-		return is_marked(current_task()->pid);
-	return (kind == RECORD_WAKING || kind == RECORD_WAKEUP) && is_work_of_marked_task();
-}
+	const struct scope *map;
 
-static __always_inline bool names_marked_task(const __u8 *record, __u32 offset)
-{
-	__u32 tid = offset ? read_kernel_u32(record + offset) : 0;
-
-	return tid < SCOPE_TIDS && is_marked(tid);
-}
-
-static __always_inline bool scope_has_record(const struct event_config *config, const __u8 *record)
-{
 	if (!scope_has_cpu())
 		return false;
 	if (!settings.scope_marks)
 		return true;
+	map = the_scope();
+	if (!map || has_marks(map, other->pid))
+		return true;
+	if (kind == RECORD_SWITCH)
+		return has_marks(map, current_task()->pid);
+	return (kind == RECORD_WAKING || kind == RECORD_WAKEUP) && is_work_of_marked_task(map);
+}
+
+static __always_inline bool names_marked_task(const struct scope *map, const __u8 *field)
+{
+	__u32 tid = read_kernel_u32(field);
+
+	return tid < SCOPE_TIDS && has_marks(map, tid);
+}
+
+static __always_inline bool scope_has_record(const struct event_config *config, const __u8 *record)
+{
+	const struct scope *map;
+
+	if (!scope_has_cpu())
+		return false;
+	if (!settings.scope_marks)
+		return true;
+	map = the_scope();
+	if (!map)
+		return true;
 	if (!config->subject_tids[0])
-		return !config->subject_is_current || is_marked(current_task()->pid);
-	return names_marked_task(record, config->subject_tids[0]) ||
-	       names_marked_task(record, config->subject_tids[1]) ||
-	       (config->subject_is_current && is_work_of_marked_task());
+		return !config->subject_is_current || has_marks(map, current_task()->pid);
+	if (names_marked_task(map, record + config->subject_tids[0]))
+		return true;
+	if (config->subject_tids[1] && names_marked_task(map, record + config->subject_tids[1]))
+		return true;
+	return config->subject_is_current && is_work_of_marked_task(map);
 }
 
 /* `slot` is one of an event_config's. */

@@ -119,3 +119,12 @@ def test_all_groups_attach_together(machine):
     bpfpersist.attach(*specs)
     assert names(bpfpersist) == set(bpfpersist("list", "--names", *specs).stdout.split())
     assert len(names(bpfpersist)) > 120
+
+
+@pytest.mark.parametrize("stacks", [[], ["--stacks"]])
+def test_every_kind_of_program_loads_with_every_kind_of_limit(bpfpersist, stacks):
+    specs = "sched_switch,block_rq_issue,raw_syscalls:*,syscalls:*_getpgid,page-faults"
+    scope = ["--pid", 1, "--comm", "no-such-task", "--cgroup", "/", "--cpu", 0]
+    bpfpersist.attach("sched_waking,block_rq_complete", *scope)
+    bpfpersist.attach(specs, *stacks, "--filter", "cpu == 0 && comm ~ 'a*'")
+    assert len(names(bpfpersist)) == 9

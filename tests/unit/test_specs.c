@@ -151,6 +151,7 @@ static void a_group_file_reads_the_same_however_it_was_saved(void **state)
 		"events = a:b\nsubject = pid\n[all]\nevents = c:d\n",
 		"\xef\xbb\xbf"
 		"EVENTS=A:B\r\n\r\n  Subject : PID \r\n[ All ]\r\n\tevents\t= c:d, # hot",
+		"events = \"a:b\"\nsubject = 'pid'\n[all]\nevents = 'c:d',\n",
 		"[group]\r; note\revent = a:b\rsubject = pid\r[all]\rinclude = c:d",
 	};
 

@@ -47,13 +47,15 @@ void group__free(struct group *group)
 static int add_events(struct parser *parser, bool only_in_all, const char *value)
 {
 	struct group_block *block = g_new0(struct group_block, 1);
+	g_autofree char *specs = g_strdup(value);
 
 	block->items = items_new();
 	block->line = parser->line;
 	block->only_in_all = only_in_all;
 	g_ptr_array_add(parser->group->blocks, block);
 	parser->block = block;
-	return items_parse(value, block->items);
+	/* A glob is often copied from a command line, quotes and all. */
+	return items_parse(g_strdelimit(specs, "'\"", ' '), block->items);
 }
 
 static int set_subject(struct group_block *block, const char *value)
@@ -108,13 +110,23 @@ static int set_key(struct parser *parser, const char *section, const char *key, 
 			  value);
 }
 
+static char *unquote(const char *value)
+{
+	size_t length = strlen(value);
+
+	if (length > 1 && strchr("'\"", *value) && value[length - 1] == *value)
+		return g_strndup(value + 1, length - 2);
+	return g_strdup(value);
+}
+
 static int handle_key(void *context, const char *section, const char *key, const char *value)
 {
 	g_autofree char *lower_section = g_ascii_strdown(section, -1);
 	g_autofree char *lower_key = g_ascii_strdown(key, -1);
+	g_autofree char *bare = unquote(value);
 	struct parser *parser = context;
 
-	if (set_key(parser, g_strstrip(lower_section), lower_key, value))
+	if (set_key(parser, g_strstrip(lower_section), lower_key, bare))
 		parser->error_line = parser->line;
 	return true;
 }

@@ -130,5 +130,7 @@ int dry_run(GPtrArray *specs, const struct scope_request *scope,
 	}
 	print_rates(status, seconds);
 	print_forecast(status, seconds, &plan, capacity);
+	/* Some kernels keep us waiting while they remove the trial's links. */
+	fflush(stdout);
 	return 0;
 }
