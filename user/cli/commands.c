@@ -14,6 +14,7 @@
 	X(trigger) \
 	X(wait) \
 	X(show) \
+	X(report) \
 	X(drain) \
 	X(detach)
 /* clang-format on */

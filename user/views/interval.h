@@ -24,6 +24,9 @@ enum interval_kind {
 
 /* "runq", "io", ... */
 extern const char *const interval_names[INTERVAL_KINDS];
+/* Words for io.operation and lock.flags. */
+const char *operation_name(char operation);
+const char *lock_name(u32 flags);
 
 /* Bits of sched_switch's prev_state, the same since Linux 4.14. */
 #define STATE_UNINTERRUPTIBLE 0x02
@@ -66,6 +69,7 @@ struct interval {
 			bool was_preempted;
 			u32 first_cpu; /* where it waited until `moved` */
 			u64 moved;
+			struct thread *previous; /* on the CPU; NULL if unfinished */
 		} runq;
 		struct {
 			struct waker waker;
@@ -77,6 +81,7 @@ struct interval {
 			char operation; /* R, W, D for discard, F for flush, N for others */
 			bool has_queue_time;
 			u64 issued; /* to the device */
+			u32 completion_cpu;
 			u64 bytes;
 			int error;
 			/* The kernel thread that wrote back what `thread` dirtied, or NULL. */

@@ -28,6 +28,7 @@ void *pass__alloc(struct pass *pass, size_t size);
 void *pass__own(struct pass *pass, void *object, GDestroyNotify destroy);
 /* A lasting copy of the bytes up to a NUL or `limit`; equal strings get one address. */
 const char *pass__intern(struct pass *pass, const char *bytes, size_t limit);
+const char *pass__format(struct pass *pass, const char *format, ...) PRINTF_LIKE(2);
 
 /* The samples of one type. */
 void pass__on_type(struct pass *pass, const struct event_type *type, event_handler *handler,

@@ -2,7 +2,11 @@
 /* What a view builds, once, and what text, JSON, folded and HTML render. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/base.h"
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Bucket i of a histogram counts 2^i <= ns < 2^(i+1); the first and last are open-ended. */
 #define HISTOGRAM_BUCKETS 48
@@ -33,6 +37,7 @@ struct column {
 	enum cell_type type;
 	enum cell_type part_type; /* of CELL_PARTS: CELL_COUNT or CELL_DURATION */
 	bool is_detail;		  /* too long for a terminal's column: goes below its row */
+	bool is_rare;		  /* mostly zero: people see only the other values */
 };
 
 /* Every string in a table is valid UTF-8 without control characters. */
@@ -66,6 +71,7 @@ struct table {
 	const char *weight; /* key of the column that weighs each row's stack, or NULL */
 	bool is_record;	    /* has one row, best shown as a line for each column */
 	bool is_minor;	    /* left out of the overview */
+	bool is_heading;    /* tells of the trace, and not of the view's subject */
 	u32 filled;	    /* cells of the last row so far */
 };
 
@@ -76,6 +82,8 @@ DEFINE_OWNED(table)
 /* Columns come before rows. The result is valid until the next is added. */
 struct column *table__add_column(struct table *table, const char *key, const char *title,
 				 enum cell_type type);
+/* Up to one without a key. */
+void table__add_columns(struct table *table, const struct column *columns);
 /* -1 if there is none. */
 int table__find_column(const struct table *table, const char *key);
 void table__add_footnote(struct table *table, const char *format, ...) PRINTF_LIKE(2);
@@ -107,6 +115,9 @@ void table__add_part(struct table *table, const char *name, u64 amount);
 
 /* Amounts go largest first; text, ids and times ascend. Ties go by the other cells. */
 void table__sort(struct table *table, u32 column);
+
+/* Whether people would see nothing in the column's shown rows. */
+bool table__is_column_blank(const struct table *table, u32 column);
 
 /* The cell as people read it, on one line. Times are wall-clock if `info` has that clock. */
 struct trace_info;

@@ -26,8 +26,10 @@ struct thread {
 	u32 index;	  /* dense, from 0 */
 	bool is_selected; /* by --pid, --comm and --cgroup */
 	bool has_exited;
-	bool is_gone; /* has left the CPU for good */
+	bool is_gone;	  /* has left the CPU for good */
+	bool is_outsider; /* outside the trace's scope: only glimpses of it were recorded */
 	struct group *groups[GROUPINGS];
+	u64 scratch; /* see struct holdings */
 };
 
 struct threads;

@@ -26,6 +26,7 @@ struct view {
 
 /* NULL-terminated, in the order of the overview. */
 extern const struct view *const views[];
+int view__find(const char *name, const struct view **ret);
 
 /* "comm", "pid", "tid", "cgroup" or "cpu". */
 int parse_grouping(const char *text, enum grouping *ret);
@@ -45,6 +46,7 @@ struct report {
 
 	struct view_options options;
 	GArray *started;
+	const char *finishing; /* name of the view that is adding tables */
 };
 
 /*

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/input.h"
+#include "cli/view_options.h"
+#include "output/tables.h"
+
+#define OVERVIEW_ROWS 5
+#define VIEW_ROWS 15
+
+/* In the order of --format's argument. */
+enum format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_FOLDED,
+};
+
+static char *format_name;
+
+static const GOptionEntry options[] = {
+	{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "The output (default: text)",
+	  "text|json|folded" },
+	{ 0 },
+};
+
+static int write_report(struct report *report, enum format format)
+{
+	int err = report__run(report);
+
+	if (err)
+		return err;
+	if (format == FORMAT_FOLDED)
+		return report__write_folded(report, stdout);
+	if (format == FORMAT_JSON)
+		return report__write_json(report, stdout);
+	if (!report->view)
+		report__drop_minor_tables(report);
+	return report__write_text(report, 0, stdout);
+}
+
+static int run(const struct arguments *arguments)
+{
+	const char *name = arguments->operands[0];
+	int format = option_choice(options, "format", format_name ?: "text");
+	u32 rows = format == FORMAT_JSON ? 0 : name ? VIEW_ROWS : OVERVIEW_ROWS;
+	OWNED(stream) struct stream *stream = NULL;
+	OWNED(report) struct report *report = NULL;
+	struct view_options view_options;
+	const struct view *view;
+	int err = MIN(format, 0);
+
+	if (format == FORMAT_FOLDED && !name)
+		name = "functions";
+	if (!err && name)
+		err = view__find(name, &view);
+	if (!err)
+		err = view_options_read(arguments, rows, &view_options);
+	if (!err)
+		err = input_open(arguments, STREAM_SUMMARY, &stream);
+	if (!err)
+		err = report__new(stream, name, &view_options, &report);
+	return err ?: write_report(report, format);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.operands = "[VIEW]",
+	.max_operands = 1,
+	.summary = "Sum up a trace, and name the causes of its stalls",
+	.description =
+		"Without a view, shows the head of each view that the trace's events allow.\n\n"
+		"  stalls     the worst waits of any kind, and who held the CPU or disk meanwhile\n"
+		"  sched      run time, switches and run-queue delay, and who ran instead\n"
+		"  io         block requests by device and by submitter, and fsync latency\n"
+		"  functions  the functions behind each sampled event, or event with stacks\n"
+		"  offcpu     blocked time by task and stack, with the waker\n"
+		"  syscalls   system calls by command: count, time and errors\n"
+		"  procs      totals for each program, and the process tree\n"
+		"  mm         page faults, reclaim and compaction stalls, and OOM kills\n"
+		"  irq        interrupts, softirqs and work items\n"
+		"  lock       waits for contended kernel locks, by caller\n"
+		"  net        TCP retransmits and resets by peer, dropped packets by reason\n"
+		"  events     the marks, and each event's count and activity over time\n\n"
+		"--pid, --comm, --cgroup and --cpu choose the victims; culprits are named regardless.",
+	.example = "  bpfpersist report\n"
+		   "  bpfpersist report stalls --comm postgres --last 1m\n"
+		   "  bpfpersist report sched --by cgroup --sort total\n"
+		   "  bpfpersist report -i perf.data --format folded > stacks.txt",
+	.options = { options, view_option_entries, input_options },
+	.run = run,
+};

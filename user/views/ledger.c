@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "views/ledger.h"
+
+#include "views/table.h"
+
+#define EXACT_TURNS 1024
+#define FIRST_CAPACITY 256
+#define SPARE_TURNS 4096
+#define AGE_PER_BLOCK_LENGTH 8
+#define HOLDERS_PER_BLOCK 16
+
+void ledger__clear(struct ledger *ledger)
+{
+	g_free(ledger->turns);
+}
+
+void holdings__add(struct holdings *holdings, struct thread *holder, u64 held)
+{
+	holdings->total += held;
+	if (!holder) {
+		holdings->unnamed += held;
+		return;
+	}
+	if (!holdings->turns)
+		holdings->turns = g_array_new(false, false, sizeof(struct turn));
+	if (held && !holder->scratch)
+		g_array_append_vals(holdings->turns, &(struct turn){ .holder = holder }, 1);
+	holder->scratch += held;
+}
+
+static int compare_turns(const void *left, const void *right)
+{
+	const struct turn *a = left, *b = right;
+
+	return COMPARE(b->held, a->held) ?: COMPARE(a->holder->task.tid, b->holder->task.tid);
+}
+
+GArray *holdings__finish(struct holdings *holdings)
+{
+	GArray *turns = holdings->turns ?: g_array_new(false, false, sizeof(struct turn));
+
+	for (u32 i = 0; i < turns->len; i++) {
+		struct turn *turn = &g_array_index(turns, struct turn, i);
+
+		turn->held = turn->holder->scratch;
+		turn->holder->scratch = 0;
+	}
+	g_array_sort(turns, compare_turns);
+	holdings->turns = NULL;
+	return turns;
+}
+
+void holdings__add_ledger(struct holdings *holdings, const struct ledger *ledger, u64 from,
+			  u64 until)
+{
+	for (u32 i = ledger->count; i-- && ledger->turns[i].end > from;) {
+		const struct turn *turn = &ledger->turns[i];
+		u64 start = MAX(turn->start, from), end = MIN(turn->end, until);
+		u64 length = turn->end - turn->start;
+
+		if (start < end)
+			holdings__add(holdings, turn->holder,
+				      (unsigned __int128)turn->held * (end - start) / length);
+	}
+}
+
+/* Writes no more turns than it has read, so `out` may be `turns`. */
+static u32 merge_block(const struct turn *turns, u32 count, u64 start, struct turn *out)
+{
+	u64 end = turns[count - 1].end;
+	struct holdings holdings = { 0 };
+	g_autoptr(GArray) sums = NULL;
+	u32 written = 0;
+
+	for (u32 i = 0; i < count; i++)
+		holdings__add(&holdings, turns[i].holder, turns[i].held);
+	sums = holdings__finish(&holdings);
+	for (; written < MIN(sums->len, HOLDERS_PER_BLOCK); written++) {
+		const struct turn *sum = &g_array_index(sums, struct turn, written);
+
+		out[written] = (struct turn){ start, end, sum->held, sum->holder };
+		holdings.total -= sum->held;
+	}
+	if (holdings.total)
+		out[written++] = (struct turn){ start, end, holdings.total, NULL };
+	return written;
+}
+
+static void coarsen(struct ledger *ledger)
+{
+	struct turn *turns = ledger->turns;
+	u32 old = ledger->count - EXACT_TURNS, written = 0;
+	u64 now = turns[ledger->count - 1].end;
+
+	for (u32 first = 0, end; first < old; first = end) {
+		u64 start = turns[first].start;
+
+		for (end = first + 1; end < old; end++) {
+			u64 earliest = MIN(start, turns[end].start);
+
+			if (turns[end].end - earliest >
+			    (now - turns[end].end) / AGE_PER_BLOCK_LENGTH)
+				break;
+			start = earliest;
+		}
+		if (end == first + 1)
+			turns[written++] = turns[first];
+		else
+			written += merge_block(&turns[first], end - first, start, &turns[written]);
+	}
+	memmove(&turns[written], &turns[old], EXACT_TURNS * sizeof(*turns));
+	ledger->count = written + EXACT_TURNS;
+}
+
+void ledger__make_room(struct ledger *ledger)
+{
+	if (ledger->count >= SPARE_TURNS)
+		coarsen(ledger);
+	if (ledger->count < ledger->capacity / 4)
+		return;
+	ledger->capacity = MAX(ledger->capacity * 2, FIRST_CAPACITY);
+	ledger->turns = g_renew(struct turn, ledger->turns, ledger->capacity);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Who held one CPU or disk, and when. The last thousand turns are exact. Older ones are merged
+ * into blocks no longer than an eighth of their age, so memory grows only with the logarithm of
+ * the trace's length, and an answer errs only within the block in which its question begins.
+ */
+#pragma once
+
+#include "views/thread.h"
+
+struct turn {
+	u64 start;
+	u64 end;
+	u64 held;	       /* ns; less than the length once it is a block's */
+	struct thread *holder; /* NULL for a block's lesser holders */
+};
+
+/* Starts as zeros. */
+struct ledger {
+	struct turn *turns; /* by their ends */
+	u32 count;
+	u32 capacity;
+};
+
+void ledger__clear(struct ledger *ledger);
+void ledger__make_room(struct ledger *ledger);
+
+static inline void ledger__add(struct ledger *ledger, struct thread *holder, u64 start, u64 end)
+{
+	if (ledger->count == ledger->capacity)
+		ledger__make_room(ledger);
+	ledger->turns[ledger->count++] = (struct turn){ start, end, end - start, holder };
+}
+
+/* Sums by holder, in each thread's `scratch`. Only one may be in use at a time. */
+struct holdings {
+	GArray *turns; /* one for each holder */
+	u64 unnamed;
+	u64 total;
+};
+
+void holdings__add(struct holdings *holdings, struct thread *holder, u64 held);
+void holdings__add_ledger(struct holdings *holdings, const struct ledger *ledger, u64 from,
+			  u64 until);
+/* Ends the summing, and gives struct turn, largest first. */
+GArray *holdings__finish(struct holdings *holdings);
