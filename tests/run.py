@@ -15,6 +15,7 @@ from harness.machine import MachineLost
 from vm import kernels
 
 INITIAL_PID_NAMESPACE = "pid:[4026531836]"
+NO_TESTS_COLLECTED = 5  # an exit status of pytest
 
 
 def tally(passed: int, failed: int, status: int) -> Counter[str]:
@@ -51,6 +52,8 @@ def run_system_tests(machine: str) -> Counter[str]:
         status = subprocess.call([sys.executable, "-m", "pytest", *options], cwd=ROOT)
         cases = ElementTree.fromstring(report.read() or b"<none/>").findall(".//testcase")
     failed = sum(any(child.tag in ("failure", "error") for child in case) for case in cases)
+    if machine == "none" and status == NO_TESTS_COLLECTED:
+        return Counter()
     return tally(len(cases) - failed, failed, status)
 
 
@@ -76,7 +79,7 @@ def main() -> int:
     for program in sys.argv[1:]:
         total += (run_fuzzer if Path(program).name.startswith("fuzz_") else run_unit_test)(program)
     if reason := why_host_cannot_trace():
-        print(f"\n== System tests that need no kernel; the others run in guests: {reason}")
+        print(f"\n== This kernel cannot be traced ({reason}); only the guests will be")
     else:
         print(f"\n== System tests on the running kernel, {os.uname().release}")
     sys.stdout.flush()
