@@ -49,7 +49,7 @@ static __always_inline void write_with_stack(__u32 type, void *ctx, __u64 wanted
 	if (!capture)
 		return;
 	capture_stacks(ctx, capture, wanted, 0);
-	write_pending(&capture->search, &capture->mapping);
+	write_pending(&capture->search, &capture->mapping, &capture->repeats);
 	write_captured(type, ctx, capture);
 	capture_release(capture);
 }

@@ -8,14 +8,26 @@
 #include "bpf/build_id.h"
 #include "bpf/code.h"
 #include "bpf/path.h"
+#include "bpf/repeat.h"
 
 #define MAX_SPECIAL_NAME 32
+/* A power of two that is enough for a build id and both paths. */
+#define NAME_WORDS 512
+
+/* The bytes of a RECORD_MAPPING. */
+struct names {
+	__u64 hash;
+	__u32 size;
+	__u32 build_id_size;
+	__u64 words[NAME_WORDS];
+};
 
 struct description {
 	struct pending_mapping pending;
 	struct build_id build_id;
 	struct path_buffer path;
 	struct path_buffer device_path;
+	struct names names;
 };
 
 static __always_inline void describe_special(struct description *mapping)
@@ -52,6 +64,42 @@ OUT_OF_LINE int describe_next(struct code_search *search, struct description *ma
 	return 0;
 }
 
+static __always_inline __u8 *put_path(__u8 *at, const struct path_buffer *path)
+{
+	__u64 size = path->size & (MAX_TRACKED_PATH - 1);
+
+	bpf_probe_read_kernel(at, size, &path->text[MAX_TRACKED_PATH - size]);
+	return at + size;
+}
+
+static long hash_word(__u32 position, void *context)
+{
+	struct names *names = *(struct names **)context;
+
+	names->hash = hash_add(names->hash, names->words[position & (NAME_WORDS - 1)]);
+	return 0;
+}
+
+OUT_OF_LINE int join_names(struct description *mapping)
+{
+	struct names *names;
+	__u8 *at;
+
+	if (!mapping)
+		return 0;
+	names = &mapping->names;
+	at = (__u8 *)names->words;
+	__builtin_memcpy(at, mapping->build_id.bytes, MAX_BUILD_ID);
+	at = put_path(at + (__u8)mapping->build_id.size, &mapping->path);
+	*at++ = '\0';
+	store_word(put_path(at, &mapping->device_path), 0);
+	names->build_id_size = mapping->build_id.size;
+	names->size = mapping->build_id.size + mapping->path.size + 1 + mapping->device_path.size;
+	names->hash = (__u64)names->build_id_size << 32 | names->size;
+	bpf_loop((names->size + 7) / 8, hash_word, &names, 0);
+	return 0;
+}
+
 /* Takes up the record that the lane is in the middle of. */
 static __always_inline bool encode_resume(struct encoder *encoder, const struct lane *lane)
 {
@@ -64,39 +112,26 @@ static __always_inline void encode_pause(const struct encoder *encoder, struct l
 	lane_advance(lane, encoder->start, encoder->at);
 }
 
-static __always_inline void put_path(struct encoder *encoder, const struct path_buffer *path)
-{
-	__u64 size = path->size & (MAX_TRACKED_PATH - 1);
-
-	bpf_probe_read_kernel(encoder->at, size, &path->text[MAX_TRACKED_PATH - size]);
-	encoder->at += size;
-}
-
-static __always_inline __u32 names_size(const struct description *mapping)
-{
-	return mapping->build_id.size + mapping->path.size + 1 + mapping->device_path.size;
-}
-
-OUT_OF_LINE int append_names(__u32 index, const struct description *mapping)
+OUT_OF_LINE int append_names(__u32 index, const struct names *names, struct repeats *repeats)
 {
 	struct lane *lane = lane_at(index);
 	struct encoder encoder;
+	__u32 offset;
 
-	if (!mapping || !encode_resume(&encoder, lane))
+	if (!names || !repeats || !encode_resume(&encoder, lane))
 		return 0;
-	encode_number(&encoder, mapping->build_id.size);
-	encode_number(&encoder, names_size(mapping));
-	__builtin_memcpy(encoder.at, mapping->build_id.bytes, MAX_BUILD_ID);
-	encoder.at += (__u8)mapping->build_id.size;
-	put_path(&encoder, &mapping->path);
-	*encoder.at++ = '\0';
-	put_path(&encoder, &mapping->device_path);
+	offset = repeats_find(repeats, lane, index, names->hash);
+	encode_number(&encoder, offset ? lane_offset(lane) - offset : 0);
+	if (!offset) {
+		encode_number(&encoder, names->build_id_size);
+		encode_bytes(&encoder, names->words, names->size);
+	}
 	encode_pause(&encoder, lane);
 	return 0;
 }
 
 /* Gives the record's time, or 0 if there was no room. */
-OUT_OF_LINE long write_mapping(const struct description *mapping)
+OUT_OF_LINE long write_mapping(const struct description *mapping, struct repeats *repeats)
 {
 	__u64 values[MAX_VALUES];
 	struct encoder encoder;
@@ -115,23 +150,24 @@ OUT_OF_LINE long write_mapping(const struct description *mapping)
 	values[MAPPING_INODE] = inode ? BPF_CORE_READ(inode, i_ino) : 0;
 	values[MAPPING_SINCE] = mapping->pending.since;
 	if (!event_begin(&claim, POOL_TRACKING, TYPE_MAPPINGS,
-			 VALUES_SIZE(MAPPING_VALUES) + 2 * MAX_NUMBER_SIZE + MAX_BUILD_ID +
-				 names_size(mapping),
+			 VALUES_SIZE(MAPPING_VALUES) + 3 * MAX_NUMBER_SIZE + mapping->names.size,
 			 CALLED_BY_TASK) ||
 	    !encode_head(&claim, &encoder, RECORD_MAPPING))
 		return 0;
 	encode_values(&claim, &encoder, ROW_MAPPING, values, MAPPING_VALUES);
 	encode_pause(&encoder, claim.lane);
-	append_names(claim.index, mapping);
+	append_names(claim.index, &mapping->names, repeats);
 	pool_commit(&claim);
 	return (long)claim.now;
 }
 
 /* Only for a program's own function: the pool takes up the rest of the eight frames allowed. */
-static __always_inline void write_pending(struct code_search *search, struct description *mapping)
+static __always_inline void write_pending(struct code_search *search, struct description *mapping,
+					  struct repeats *repeats)
 {
 	for (int i = 0; i < MAX_PENDING && rarely(search->pending_count); i++) {
 		describe_next(search, mapping);
-		note_written(&mapping->pending, search->process, write_mapping(mapping));
+		join_names(mapping);
+		note_written(&mapping->pending, search->process, write_mapping(mapping, repeats));
 	}
 }

@@ -42,9 +42,10 @@ enum record_kind {
 
 	RECORD_SAMPLE = 11, /* values: enum sample_value; then any branch records as bytes */
 	/*
-	 * Values: enum mapping_value; number (the size of the build id); bytes: the build id, the
-	 * path as the process saw it, a NUL, and the path within its file system if that may
-	 * differ.
+	 * Values: enum mapping_value; names. Names start with a number. If that is not 0, they are
+	 * those that start so many bytes earlier. Else there follow a number (the size of the build
+	 * id) and bytes: the build id, the path as the process saw it, a NUL, and the path within
+	 * its file system if that may differ.
 	 */
 	RECORD_MAPPING,
 	RECORD_STACK, /* no time delta: the high three bits are enum stack_record */

@@ -104,7 +104,7 @@ int sample(struct sample_context *ctx)
 	capture->branch_bytes = 0;
 	if (cookie & CAPTURE_BRANCHES)
 		capture_branches(ctx, capture, has_process);
-	write_pending(&capture->search, &capture->mapping);
+	write_pending(&capture->search, &capture->mapping, &capture->repeats);
 	write_sample(capture, type, ip, ctx->period);
 	capture_release(capture);
 	return 0;

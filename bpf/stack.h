@@ -7,7 +7,6 @@
 
 #include "bpf/mapping.h"
 
-#define STORED_FRAMES_BITS 9
 /* Only the preemptible programs of syscalls:* can be interrupted by another that takes stacks. */
 #define CAPTURES_PER_CPU 2
 
@@ -16,12 +15,6 @@ struct frames {
 	__u32 first; /* 1 if addresses[0] is the sample's ip, and so is left out */
 	__u32 end;
 	__u64 addresses[MAX_FRAMES + 1];
-};
-
-/* Where the lane's chunk has frames with that hash. */
-struct stored_frames {
-	__u64 hashes[1 << STORED_FRAMES_BITS];
-	__u16 offsets[1 << STORED_FRAMES_BITS];
 };
 
 struct branch {
@@ -35,7 +28,7 @@ struct capture {
 	__u32 branch_bytes;
 	struct frames kernel;
 	struct frames user;
-	struct stored_frames stored;
+	struct repeats repeats;
 	struct code_search search;
 	struct description mapping;
 	struct branch branches[MAX_BRANCHES];
@@ -178,30 +171,28 @@ static long put_frame(__u32 count, void *context)
 }
 
 /* Writes the frames unless the chunk has them. Gives their offset in it, or 0 if there are none. */
-OUT_OF_LINE int store_frames(__u32 index, struct stored_frames *stored, const struct frames *frames)
+OUT_OF_LINE int store_frames(__u32 index, struct repeats *repeats, const struct frames *frames)
 {
 	struct frame_writer writer = { lane_at(index), NULL, frames };
 	struct lane *lane = writer.lane;
-	__u64 hash, slot;
+	__u32 offset;
 	__u8 *at;
 
-	if (!lane || !stored || !frames || frames->end <= frames->first)
+	if (!lane || !repeats || !frames || frames->end <= frames->first)
 		return 0;
-	hash = hash_add(hash_add(frames->hash, lane->serial), index);
-	slot = hash >> (64 - STORED_FRAMES_BITS);
-	if (stored->hashes[slot] == hash)
-		return stored->offsets[slot];
+	offset = repeats_find(repeats, lane, index, frames->hash);
+	if (offset)
+		return (int)offset;
 
+	offset = lane_offset(lane);
 	writer.slab = slab_at(lane->slab);
 	at = in_slab(writer.slab, lane->position);
 	if (!at)
 		return 0;
-	stored->hashes[slot] = hash;
-	stored->offsets[slot] = lane->position - lane->start;
 	at[0] = RECORD_STACK | STACK_FRAMES << RECORD_KIND_BITS;
 	lane_advance(lane, at, put_number(at + 1, frames->end - frames->first));
 	bpf_loop(frames->end - frames->first, put_frame, &writer, 0);
-	return stored->offsets[slot];
+	return (int)offset;
 }
 
 /* Between event_begin() and encode_head(). */
@@ -213,14 +204,14 @@ OUT_OF_LINE int encode_stacks(__u32 index, struct capture *capture)
 
 	if (!lane || !capture || !(capture->kernel.end | capture->user.end))
 		return 0;
-	kernel = store_frames(index, &capture->stored, &capture->kernel);
-	user = store_frames(index, &capture->stored, &capture->user);
+	kernel = store_frames(index, &capture->repeats, &capture->kernel);
+	user = store_frames(index, &capture->repeats, &capture->user);
 	use = capture->kernel.first | capture->user.first ? STACK_FROM_IP : STACK_WHOLE;
 	at = lane_cursor(lane);
 	if (!at)
 		return 0;
 	at[0] = RECORD_STACK | use << RECORD_KIND_BITS;
-	here = lane->position - lane->start;
+	here = lane_offset(lane);
 	*(__u16 *)(at + 1) = kernel ? here - kernel : 0;
 	*(__u16 *)(at + 3) = user ? here - user : 0;
 	lane->position += STACK_USE_SIZE;

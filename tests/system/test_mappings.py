@@ -192,3 +192,12 @@ def test_nearly_all_samples_of_a_compile_fall_in_a_known_mapping(machine, bpfper
     ours = known_share(bpfpersist.drain())
     print(f"in a known mapping: {ours:.2%}; with perf record: {known_share(reference):.2%}")
     assert ours >= 0.98
+
+
+@pytest.mark.guest_only
+def test_the_symbols_of_a_module_travel_too(machine, bpfpersist):
+    machine.run("mkdir layer empty inside; modprobe overlay")
+    bpfpersist.attach("kmem:kmalloc/stacks=kernel/", "--comm", "mount")
+    machine.run("unshare -m mount -t overlay -o lowerdir=layer:empty overlay inside")
+    text = show_on_host(machine, bpfpersist.drain())
+    assert re.search(r"\tovl_fill_super\+0x\w+ \(\[overlay\]\)", text)

@@ -170,6 +170,20 @@ static void file_without_build_id_must_be_older_than_its_mapping(void **state)
 	assert_string_equal(name_at(f, &child, address_of(plain)), "plain");
 }
 
+static void file_is_read_again_for_a_mapping_made_after_it_changed(void **state)
+{
+	struct fixture *f = *state;
+
+	f->mapping.build_id_size = 0;
+	map(f, &parent, &f->mapping);
+	assert_string_equal(name_at(f, &parent, address_of(plain)), "plain");
+	g_usleep(20000);
+	assert_int_equal(truncate(f->copy, 1), 0);
+	map(f, &child, &f->mapping);
+	assert_string_equal(name_at(f, &child, address_of(plain)), "[unknown]");
+	assert_string_equal(name_at(f, &parent, address_of(from_cxx)), "store::Table::insert");
+}
+
 static void only_regular_files_are_opened(void **state)
 {
 	struct fixture *f = *state;
@@ -273,6 +287,7 @@ int main(void)
 		TEST(fork_inherits_and_exec_forgets),
 		TEST(another_build_is_not_used),
 		TEST(file_without_build_id_must_be_older_than_its_mapping),
+		TEST(file_is_read_again_for_a_mapping_made_after_it_changed),
 		TEST(only_regular_files_are_opened),
 		TEST(symfs_is_searched_instead_of_the_root),
 		TEST(jit_names_are_read_as_text),

@@ -84,6 +84,27 @@ static inline void take_blob(struct decoder *decoder, const u8 **at)
 	*at = size <= MAX_BYTES && (s64)size <= decoder->end - *at ? *at + size : decoder->end + 1;
 }
 
+static void take_names(struct decoder *decoder, const u8 **at)
+{
+	const u8 *start = *at, *earlier;
+	u64 distance = take_number(at);
+
+	if (!distance) {
+		decoder->record.number = take_number(at);
+		take_blob(decoder, at);
+		return;
+	}
+	if (*at > decoder->end || distance > (u64)(start - decoder->record.stack.chunk_start)) {
+		*at = decoder->end + 1;
+		return;
+	}
+	earlier = start - distance + 1;
+	decoder->record.number = take_number(&earlier);
+	take_blob(decoder, &earlier);
+	if (earlier > start)
+		*at = decoder->end + 1;
+}
+
 static void take_task(struct decoder *decoder, const u8 **at)
 {
 	const u64 *values = take_values(decoder, at, ROW_TASK);
@@ -164,8 +185,7 @@ static inline void take_event(struct decoder *decoder, const u8 **at, struct rec
 		break;
 	case RECORD_MAPPING:
 		record->values = take_values(decoder, at, ROW_MAPPING);
-		record->number = take_number(at);
-		take_blob(decoder, at);
+		take_names(decoder, at);
 		break;
 	case RECORD_SWITCH:
 		take_sched(decoder, at, ROW_SWITCH);

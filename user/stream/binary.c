@@ -6,9 +6,12 @@
 
 #include "base/text.h"
 #include "stream/kallsyms.h"
+#include "stream/mapping_key.h"
 #include "stream/user_symtab.h"
 
 #define UNKNOWN_NAME "[unknown]"
+#define JIT_NAME "[jit]"
+#define KERNEL_KEY G_MAXUINT32 /* no device has this major number */
 
 struct binary {
 	struct object object;
@@ -22,12 +25,14 @@ struct binary {
 	bool is_loaded;
 	struct symtab *symtab; /* NULL if no file is known to be the right one */
 	s64 changed_at;	       /* ns since 1970; 0 if the build id vouches for the file */
+	s64 loaded_at;	       /* ns since 1970 */
 };
 
 struct binaries {
 	const struct trace_info *info;
 	struct file_search search;
 	GHashTable *by_identity;
+	GPtrArray *retired;  /* of struct binary */
 	GHashTable *symbols; /* struct symtab_entry or kernel_symbol to struct symbol */
 	GStringChunk *names;
 	struct binary *unmapped;
@@ -48,21 +53,21 @@ static const char *keep_printable(struct binaries *binaries, const char *text)
 	return g_string_chunk_insert(binaries->names, printable);
 }
 
-static struct binary *find_or_add(struct binaries *binaries, const char *identity, const char *path,
-				  bool is_kernel)
+static struct binary *find_or_add(struct binaries *binaries, const struct mapping *key)
 {
-	struct binary *binary = g_hash_table_lookup(binaries->by_identity, identity);
+	struct binary *binary = g_hash_table_lookup(binaries->by_identity, key);
 	const char *slash;
 
 	if (binary)
 		return binary;
 	binary = g_new0(struct binary, 1);
-	binary->object.path = keep_printable(binaries, path);
+	binary->mapping = *key;
+	binary->mapping.path = g_string_chunk_insert(binaries->names, key->path);
+	binary->object.path = keep_printable(binaries, key->path);
 	slash = strrchr(binary->object.path, '/');
 	binary->object.name = slash ? slash + 1 : binary->object.path;
-	binary->object.is_kernel = is_kernel;
 	binary->unknown = (struct symbol){ .name = UNKNOWN_NAME, .object = &binary->object };
-	g_hash_table_insert(binaries->by_identity, g_strdup(identity), binary);
+	g_hash_table_insert(binaries->by_identity, &binary->mapping, binary);
 	return binary;
 }
 
@@ -71,10 +76,12 @@ struct binaries *binaries__new(const struct trace_info *info)
 	struct binaries *binaries = g_new0(struct binaries, 1);
 
 	binaries->info = info;
-	binaries->by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_binary);
+	binaries->by_identity =
+		g_hash_table_new_full(mapping_key_hash, mapping_key_equal, NULL, free_binary);
+	binaries->retired = g_ptr_array_new_with_free_func(free_binary);
 	binaries->symbols = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	binaries->names = g_string_chunk_new(16 * KIB);
-	binaries->unmapped = find_or_add(binaries, "", UNKNOWN_NAME, false);
+	binaries->unmapped = find_or_add(binaries, &(struct mapping){ .path = UNKNOWN_NAME });
 	return binaries;
 }
 
@@ -84,6 +91,7 @@ void binaries__free(struct binaries *binaries)
 		return;
 	file_search__clear(&binaries->search);
 	g_hash_table_unref(binaries->by_identity);
+	g_ptr_array_unref(binaries->retired);
 	g_hash_table_unref(binaries->symbols);
 	g_string_chunk_free(binaries->names);
 	g_free(binaries);
@@ -108,28 +116,43 @@ static bool is_anonymous(const char *path)
 	return false;
 }
 
-struct binary *binaries__add(struct binaries *binaries, const struct mapping *mapping, s32 pid,
-			     u64 started_at)
+/* While a trace is followed, a new file can take the path and inode of one that has been read. */
+static void retire_if_replaced(struct binaries *binaries, const struct mapping *key, u64 mapped_at)
 {
-	g_autofree char *id = g_base64_encode(mapping->build_id, mapping->build_id_size);
-	g_autofree char *identity = NULL;
+	struct binary *binary =
+		key->build_id_size ? NULL : g_hash_table_lookup(binaries->by_identity, key);
+	OWNED(binary_file) struct binary_file *file = NULL;
+
+	if (!binary || !binary->changed_at ||
+	    (s64)mapped_at + binaries->info->wall_offset <= binary->loaded_at)
+		return;
+	file = binary_file__open_local(key);
+	if (file && file->changed_at == binary->changed_at)
+		return;
+	g_hash_table_steal(binaries->by_identity, key);
+	g_ptr_array_add(binaries->retired, binary);
+}
+
+struct binary *binaries__add(struct binaries *binaries, const struct event *event, u64 started_at)
+{
+	const struct mapping *mapping = event->mapping;
+	s32 pid = event->task->pid;
 	/* Runtimes that never have code both writable and executable map a memfd twice. */
 	bool is_jit = is_anonymous(mapping->path) ||
 		      (!mapping->build_id_size && g_str_has_prefix(mapping->path, "/memfd:"));
+	struct mapping key = *mapping;
 	struct binary *binary;
 
+	/* All the code that one process generates is one binary, and so are all copies of a build.
+	 */
 	if (is_jit)
-		identity = g_strdup_printf("jit %d %llu", pid, started_at);
-	else if (mapping->build_id_size)
-		identity = g_strdup_printf("id %s %s", id, mapping->path);
-	else
-		identity = g_strdup_printf("inode %u:%u %llu %s", mapping->major, mapping->minor,
-					   mapping->inode, mapping->path);
-	binary = find_or_add(binaries, identity, is_jit ? "[jit]" : mapping->path, false);
-	if (!binary->mapping.path) {
+		key = (struct mapping){ .inode = started_at + pid, .major = pid, .path = JIT_NAME };
+	else if (key.build_id_size)
+		key.inode = key.major = key.minor = 0;
+	retire_if_replaced(binaries, &key, event->time);
+	binary = find_or_add(binaries, &key);
+	if (!binary->pid) {
 		binary->is_jit = is_jit;
-		binary->mapping = *mapping;
-		binary->mapping.path = g_string_chunk_insert(binaries->names, mapping->path);
 		binary->pid = pid;
 		binary->started_at = started_at;
 	}
@@ -153,6 +176,7 @@ static void load_file(struct binaries *binaries, struct binary *binary)
 {
 	OWNED(binary_file) struct binary_file *file = NULL, *debug = NULL;
 
+	binary->loaded_at = g_get_real_time() * (s64)NSEC_PER_USEC;
 	file = file_search__binary(&binaries->search, &binary->mapping, binary->pid);
 	if (!file)
 		return;
@@ -218,8 +242,11 @@ struct frame binaries__user_frame(struct binaries *binaries, const struct region
 static struct binary *kernel_binary(struct binaries *binaries, const char *module)
 {
 	g_autofree char *name = g_strdup_printf("[%s]", module ?: "kernel");
+	struct binary *binary =
+		find_or_add(binaries, &(struct mapping){ .major = KERNEL_KEY, .path = name });
 
-	return find_or_add(binaries, name, name, true);
+	binary->object.is_kernel = true;
+	return binary;
 }
 
 struct frame binaries__kernel_frame(struct binaries *binaries, u64 address)

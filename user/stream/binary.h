@@ -12,9 +12,9 @@ struct binaries *binaries__new(const struct trace_info *info);
 void binaries__free(struct binaries *binaries);
 void binaries__set_symfs(struct binaries *binaries, const char *directory);
 
-/* `started_at` is when the process began to run its program, or 0 if that is unknown. */
-struct binary *binaries__add(struct binaries *binaries, const struct mapping *mapping, s32 pid,
-			     u64 started_at);
+/* Takes an EVENT_MAPPING. `started_at` is when the process began to run its program, or 0 if that
+ * is unknown. */
+struct binary *binaries__add(struct binaries *binaries, const struct event *event, u64 started_at);
 
 /* `region` is the one that holds the address, or NULL. */
 struct frame binaries__user_frame(struct binaries *binaries, const struct region *region,

@@ -14,6 +14,7 @@ struct profile_expander {
 	const struct trace_info *info;
 	struct mapped_files *files;
 	struct mapping mapping;
+	char paths[MAX_BYTES + 2];
 	u64 stack[MAX_STACK_SIZE];
 	struct perf_branch_entry branches[MAX_BRANCHES];
 };
@@ -59,21 +60,12 @@ void profile_expander__stack(struct profile_expander *expander, const struct rec
 	}
 }
 
-/* Gives the next of the strings that fill the record's bytes, and "" past their end. */
-static char *take_string(const struct record *record, u32 *offset)
-{
-	char *string = g_strndup((const char *)record->bytes + *offset, record->size - *offset);
-
-	*offset = MIN(*offset + strlen(string) + 1, record->size);
-	return string;
-}
-
 void profile_expander__mapping(struct profile_expander *expander, const struct record *record,
 			       struct event *event)
 {
 	struct mapping *mapping = &expander->mapping;
 	const u64 *values = record->values;
-	g_autofree char *path = NULL, *device_path = NULL;
+	char *path, *device_path;
 	u32 offset = MIN(MIN(record->number, MAX_BUILD_ID), record->size);
 
 	*mapping = (struct mapping){
@@ -86,8 +78,9 @@ void profile_expander__mapping(struct profile_expander *expander, const struct r
 		.build_id_size = offset,
 	};
 	memcpy(mapping->build_id, record->bytes, offset);
-	path = take_string(record, &offset);
-	device_path = take_string(record, &offset);
+	path = memcpy(expander->paths, record->bytes + offset, record->size - offset);
+	memset(path + record->size - offset, 0, 2);
+	device_path = path + strlen(path) + 1;
 	mapping->path = *path ? path : mapping->inode ? TOO_LONG_PATH : ANONYMOUS_PATH;
 	mapped_files__complete(expander->files, mapping, *device_path ? device_path : path,
 			       (s64)(values[MAPPING_SINCE] ?: record->time) +

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "stream/binary_file.h"
+#include "stream/mapping_key.h"
 
 /* The columns of /proc/self/mountinfo. */
 enum {
@@ -14,8 +15,9 @@ enum {
 };
 
 struct mapped_file {
+	struct mapping key;
 	char *path;
-	bool is_examined;
+	s64 examined_at; /* this and the next are ns since 1970 */
 	s64 changed_at;
 	u8 build_id_size;
 	u8 build_id[20];
@@ -23,6 +25,7 @@ struct mapped_file {
 
 struct mapped_files {
 	GHashTable *by_identity;
+	GStringChunk *paths;
 	GPtrArray *mounts; /* of GStrv; read at first need */
 };
 
@@ -38,7 +41,9 @@ struct mapped_files *mapped_files__new(void)
 {
 	struct mapped_files *files = g_new0(struct mapped_files, 1);
 
-	files->by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_file);
+	files->by_identity =
+		g_hash_table_new_full(mapping_key_hash, mapping_key_equal, free_file, NULL);
+	files->paths = g_string_chunk_new(4 * KIB);
 	return files;
 }
 
@@ -47,6 +52,7 @@ void mapped_files__free(struct mapped_files *files)
 	if (!files)
 		return;
 	g_hash_table_unref(files->by_identity);
+	g_string_chunk_free(files->paths);
 	g_clear_pointer(&files->mounts, g_ptr_array_unref);
 	g_free(files);
 }
@@ -107,7 +113,8 @@ static void examine(struct mapped_file *file, const struct mapping *mapping)
 {
 	OWNED(binary_file) struct binary_file *binary = binary_file__open_local(mapping);
 
-	file->is_examined = true;
+	file->examined_at = g_get_real_time() * (s64)NSEC_PER_USEC;
+	file->build_id_size = 0;
 	if (!binary)
 		return;
 	file->changed_at = binary->changed_at;
@@ -118,23 +125,20 @@ static void examine(struct mapped_file *file, const struct mapping *mapping)
 void mapped_files__complete(struct mapped_files *files, struct mapping *mapping,
 			    const char *device_path, s64 mapped_at)
 {
-	/* 32-bit processes have another vdso than ours. */
-	bool is_low_vdso = !mapping->inode && mapping->start <= G_MAXUINT32;
-	g_autofree char *identity =
-		g_strdup_printf("%u:%u %llu %d %s", mapping->major, mapping->minor, mapping->inode,
-				is_low_vdso, mapping->path);
-	struct mapped_file *file = g_hash_table_lookup(files->by_identity, identity);
+	struct mapped_file *file = g_hash_table_lookup(files->by_identity, mapping);
 
 	if (!file) {
 		file = g_new0(struct mapped_file, 1);
+		file->key = *mapping;
+		file->key.path = g_string_chunk_insert(files->paths, mapping->path);
 		file->path = find_own_path(files, mapping, device_path);
-		file->is_examined = is_low_vdso;
-		g_hash_table_insert(files->by_identity, g_steal_pointer(&identity), file);
+		g_hash_table_add(files->by_identity, file);
 	}
 	mapping->path = file->path;
-	if (mapping->build_id_size)
+	/* A 32-bit process has another vdso than ours. */
+	if (mapping->build_id_size || (!mapping->inode && mapping->start <= G_MAXUINT32))
 		return;
-	if (!file->is_examined)
+	if (!file->examined_at || mapped_at > file->examined_at)
 		examine(file, mapping);
 	if (file->changed_at <= mapped_at) {
 		mapping->build_id_size = file->build_id_size;

@@ -69,9 +69,8 @@ static struct mapping read_symbols(struct symtab *symtab)
 		} else if (strcmp(entry.name, "_etext") == 0) {
 			end = entry.start;
 		}
+		/* Of several names for one address the last stays, as in perf. */
 		entry.size = G_MAXUINT64;
-		entry.rank = alias_rank(entry.name, false, g_ascii_tolower(type) == 'w',
-					g_ascii_isupper(type));
 		symtab__add(symtab, &entry);
 	}
 	map.file_offset = map.start;

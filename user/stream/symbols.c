@@ -128,8 +128,7 @@ static void add_mapping(struct symbols *symbols, const struct event *event)
 		return;
 	if (!process)
 		process = start_process(symbols, event->task->pid, 0, NULL);
-	region.binary =
-		binaries__add(symbols->binaries, mapping, event->task->pid, process->started_at);
+	region.binary = binaries__add(symbols->binaries, event, process->started_at);
 	address_space__map(&process->space, &region);
 	process->version = ++symbols->last_version;
 }

@@ -71,11 +71,3 @@ const struct symtab_entry *symtab__find(const struct symtab *symtab, u64 address
 	return bsearch(&address, symtab->entries->data, symtab->entries->len,
 		       sizeof(struct symtab_entry), compare_address);
 }
-
-u32 alias_rank(const char *name, bool has_size, bool is_weak, bool is_global)
-{
-	size_t underscores = strspn(name, "_"), length = strlen(name);
-
-	return has_size << 26 | !is_weak << 25 | is_global << 24 |
-	       (0xff - MIN(underscores, 0xff)) << 16 | MIN(length, 0xffff);
-}

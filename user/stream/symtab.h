@@ -37,6 +37,3 @@ static inline u32 symtab__index(const struct symtab *symtab, const struct symtab
 {
 	return entry - symtab__at(symtab, 0);
 }
-
-/* Ranks the names of one function as perf does, so that both tools print the same one. */
-u32 alias_rank(const char *name, bool has_size, bool is_weak, bool is_global);

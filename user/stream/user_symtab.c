@@ -42,6 +42,15 @@ static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name
 	return -1;
 }
 
+/* Ranks the names of one function as perf does, so that both tools print the same one. */
+static u32 alias_rank(const char *name, bool has_size, bool is_weak, bool is_global)
+{
+	size_t underscores = strspn(name, "_"), length = strlen(name);
+
+	return has_size << 26 | !is_weak << 25 | is_global << 24 |
+	       (0xff - MIN(underscores, 0xff)) << 16 | MIN(length, 0xffff);
+}
+
 static void add_function(struct symtab *symtab, Dwfl_Module *module, int index,
 			 const GArray *segments)
 {
@@ -53,9 +62,11 @@ static void add_function(struct symtab *symtab, Dwfl_Module *module, int index,
 	Elf *elf;
 	const char *name = dwfl_module_getsym_info(module, index, &symbol, &address, &section_index,
 						   &elf, &bias);
-	int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
+	int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_OBJECT;
 
-	if ((type != STT_FUNC && type != STT_GNU_IFUNC) || section_index == SHN_UNDEF)
+	/* Assembly may give no type. arm64's "$x" only marks code. */
+	if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+	    section_index == SHN_UNDEF || !name[0] || name[0] == '$')
 		return;
 	address = symbol.st_value;
 	for (u32 i = 0; i < segments->len; i++) {
@@ -72,7 +83,8 @@ static void add_function(struct symtab *symtab, Dwfl_Module *module, int index,
 		entry.rank =
 			alias_rank(name, entry.size, binding == STB_WEAK, binding == STB_GLOBAL);
 		/* Assembly often gives no size. */
-		if (!entry.size && gelf_getshdr(elf_getscn(elf, section_index), &section))
+		if (!entry.size && gelf_getshdr(elf_getscn(elf, section_index), &section) &&
+		    address - section.sh_addr < section.sh_size)
 			entry.size = section.sh_addr + section.sh_size - address;
 		symtab__add(symtab, &entry);
 		return;
