@@ -201,7 +201,10 @@ struct control {
 	__u32 paused;
 	/* Set by the first writer that finds no room, so that all CPUs stop at the same time. */
 	__u32 full[POOL_COUNT];
-	__u32 reserved[9];
+	__u32 reserved[7];
+	/* The time of the last drain mark for which a buffer that stops when full was given room.
+	 */
+	__u64 room_made_for;
 	struct geometry geometry;
 
 	struct pool_state pools[POOL_COUNT];

@@ -18,26 +18,45 @@ int trace__lock_drain(const struct trace *trace)
 	return fail_errno("cannot lock %s", trace->pins->path);
 }
 
-/* Lets a buffer that stops when full reuse what lies before the cut. */
-static int make_room(const struct snapshot *snapshot)
+static int release_drained(const struct trace *trace, const struct ledger *ledger)
 {
-	const struct pool_geometry *pool = &snapshot->trace->geometry.pools[POOL_EVENTS];
-	struct control *control = snapshot->trace->control;
+	const struct pool_geometry *pool = &trace->geometry.pools[POOL_EVENTS];
+	OWNED(buffers) struct buffers *buffers = NULL;
+	int err = trace->geometry.ringbuf_size ? buffers__open(trace, &buffers) : 0;
+
+	if (buffers)
+		__atomic_store_n(buffers->consumer_position, ledger->ringbuf_position,
+				 __ATOMIC_RELEASE);
+	else if (!err)
+		__atomic_store_n(&trace->control->pools[POOL_EVENTS].limit,
+				 ledger->tickets_before_mark + pool->chunk_count, __ATOMIC_RELEASE);
+	return err;
+}
+
+int trace__make_room(const struct trace *trace)
+{
+	struct control *control = trace->control;
+	g_autofree struct ledger *ledger = NULL;
+	u64 mark;
 	int err;
 
-	if (!pool->stops_when_full)
+	if (!trace->geometry.pools[POOL_EVENTS].stops_when_full)
 		return 0;
-	if (snapshot->buffers->ringbuf)
-		__atomic_store_n(snapshot->buffers->consumer_position,
-				 snapshot->capture->ringbuf_position, __ATOMIC_RELEASE);
-	else
-		__atomic_store_n(&control->pools[POOL_EVENTS].limit,
-				 snapshot->tickets_before_cut + pool->chunk_count,
-				 __ATOMIC_RELEASE);
+	err = ledger__load(trace, &ledger);
+	if (err)
+		return err;
+	mark = ledger__mark(ledger, &trace->geometry)->time;
+	if (control->room_made_for == mark)
+		return 0;
+	err = release_drained(trace, ledger);
+	if (err)
+		return err;
 	/* A writer that still saw the old limit must not set the flag after it is cleared. */
 	__atomic_store_n(&control->full[POOL_EVENTS], 0, __ATOMIC_SEQ_CST);
 	err = wait_for_writers();
 	__atomic_store_n(&control->full[POOL_EVENTS], 0, __ATOMIC_SEQ_CST);
+	if (!err)
+		control->room_made_for = mark;
 	return err;
 }
 
@@ -61,9 +80,10 @@ static int move_mark(const struct snapshot *snapshot, struct ledger *ledger)
 
 	memcpy(ledger__mark(ledger, geometry), snapshot->census->at_cut, checkpoint_size(geometry));
 	ledger->ringbuf_position = snapshot->capture->ringbuf_position;
+	ledger->tickets_before_mark = snapshot->tickets_before_cut;
 	for (u32 type = 0; type < TYPE_LIMIT; type++)
 		ledger->freed[type] += snapshot->capture->ringbuf_passed[type];
-	return ledger__store(snapshot->trace, ledger) ?: make_room(snapshot);
+	return ledger__store(snapshot->trace, ledger) ?: trace__make_room(snapshot->trace);
 }
 
 int snapshot__mark_drained(const struct snapshot *snapshot)

@@ -10,5 +10,7 @@ int trace__lock_drain(const struct trace *trace);
 /* Moves the drain mark to the cut, which must be exact. */
 int snapshot__mark_drained(const struct snapshot *snapshot);
 
-/* The trace must be locked. */
+/* The trace must be locked for these. */
 int trace__reset(struct trace *trace);
+/* Lets a buffer that stops when full reuse what lies before the mark, unless that was done. */
+int trace__make_room(const struct trace *trace);

@@ -25,7 +25,8 @@ size_t checkpoint_size(const struct geometry *geometry);
 struct ledger {
 	u64 drains; /* since the reset */
 	u64 ringbuf_position;
-	u64 reserved[6];
+	u64 tickets_before_mark;
+	u64 reserved[5];
 	u64 lost[TYPE_LIMIT];  /* between the reset and the mark */
 	u64 freed[TYPE_LIMIT]; /* from the ringbuf, which has no other way of overwriting */
 	s64 skipped_at_reset[MAX_EVENTS];

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "pinned/consume.h"
 #include "pinned/links.h"
 
 static const char *manifest_pin(u32 generation)
@@ -88,7 +89,7 @@ static int load(struct trace *trace)
 			-EBADMSG,
 			"cannot open trace '%s', which 'bpfpersist detach --discard' removes",
 			trace->pins->name);
-	return sweep(trace);
+	return sweep(trace) ?: trace__make_room(trace);
 }
 
 static int open_trace(const char *bpffs, const char *name, bool reserve, struct trace **ret)
