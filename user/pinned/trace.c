@@ -24,8 +24,28 @@ static int remove_directory(const struct pins *pins)
 	return err;
 }
 
+static void set_banks(const struct trace *trace, u8 banks)
+{
+	const GPtrArray *events = trace->manifest->events;
+
+	for (u32 type = 0; type < MAX_EVENTS; type++) {
+		u8 *bits = &trace->control->events[type].banks;
+		bool is_on = type < events->len &&
+			     ((struct manifest_event *)events->pdata[type])->attached;
+		u8 wanted = is_on ? *bits | banks : *bits & ~banks;
+
+		if (*bits != wanted)
+			__atomic_store_n(bits, wanted, __ATOMIC_RELAXED);
+	}
+}
+
 static int sweep(const struct trace *trace)
 {
+	/*
+	 * A program may load an event's bits before a commit and the generation after it. With both
+	 * bits alike, an event that the commit leaves alone cannot lose a hit that way.
+	 */
+	set_banks(trace, 3);
 	return pins__unlink(trace->pins, manifest_pin(trace->control->generation + 1)) ?:
 		       pins__unlink(trace->pins, UNFINISHED_PIN) ?:
 							links_sweep(trace);
@@ -146,16 +166,12 @@ int trace__commit(struct trace *trace)
 {
 	struct control *control = trace->control;
 	u32 generation = control->generation + 1;
-	u8 bank = 1 << (generation & 1);
 	int err = document_store(trace->pins, manifest_pin(generation), &manifest_schema,
 				 trace->manifest);
 
 	if (err)
 		return err;
-	for (u32 type = 0; type < MAX_EVENTS; type++)
-		control->events[type].banks &= ~bank;
-	for_each_item(struct manifest_event, event, trace->manifest->events)
-		control->events[event->type].banks |= event->attached ? bank : 0;
+	set_banks(trace, 1 << (generation & 1));
 	__atomic_store_n(&control->generation, generation, __ATOMIC_RELEASE);
 	trace->has_uncommitted_pins = false;
 	return sweep(trace);
