@@ -99,6 +99,15 @@ static int lock_parent(struct pins *pins, bool create)
 	}
 }
 
+int pins__check_directory(const struct pins *pins)
+{
+	struct stat status;
+
+	if (!lstat(pins->path, &status) && !S_ISDIR(status.st_mode))
+		return fail(ENOTDIR, "%s is not a trace; move it away", pins->path);
+	return 0;
+}
+
 int pins__open(const char *bpffs, const char *name, bool create, struct pins **ret)
 {
 	OWNED(pins) struct pins *pins = NULL;

@@ -22,6 +22,9 @@ int pins__open(const char *bpffs, const char *name, bool create, struct pins **r
 void pins__free(struct pins *pins);
 DEFINE_OWNED(pins)
 
+/* Fails for a link in the trace's place, which might lead to another tool's pins. */
+int pins__check_directory(const struct pins *pins);
+
 int pins__lock(struct pins *pins);
 void pins__unlock(struct pins *pins);
 

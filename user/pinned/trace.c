@@ -118,7 +118,9 @@ static int open_trace(const char *bpffs, const char *name, bool reserve, struct 
 	int err;
 
 	trace->clock_fd = -1;
-	err = pins__open(bpffs, name, reserve, &trace->pins) ?: load(trace);
+	err = pins__open(bpffs, name, reserve, &trace->pins);
+	if (!err)
+		err = pins__check_directory(trace->pins) ?: load(trace);
 	if (err)
 		return err;
 	if (!trace->manifest && !reserve)
@@ -206,7 +208,7 @@ int trace_discard(const char *bpffs, const char *name)
 {
 	OWNED(pins) struct pins *pins = NULL;
 	struct stat status;
-	int err = pins__open(bpffs, name, false, &pins);
+	int err = pins__open(bpffs, name, false, &pins) ?: pins__check_directory(pins);
 
 	if (err)
 		return err;
