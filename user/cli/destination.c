@@ -10,6 +10,18 @@
 
 #define PIPE_CHECK_MS 5
 
+/* A file with no name vanishes if we are killed. NFS and FAT, among others, have no such thing. */
+static int open_unfinished(struct destination *destination)
+{
+	g_autofree char *parent = g_path_get_dirname(destination->path);
+	int fd = open(parent, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+
+	if (fd >= 0 || errno != EOPNOTSUPP)
+		return fd;
+	destination->temporary = g_strconcat(destination->path, ".part-XXXXXX", NULL);
+	return mkostemp(destination->temporary, O_CLOEXEC);
+}
+
 static int open_path(struct destination *destination, const char *path)
 {
 	struct stat status;
@@ -20,8 +32,7 @@ static int open_path(struct destination *destination, const char *path)
 		/* Renaming must replace the file that a link names, as /dev/stdout may, not the
 		 * link. */
 		destination->path = realpath(path, NULL) ?: g_strdup(path);
-		destination->temporary = g_strconcat(destination->path, ".part-XXXXXX", NULL);
-		destination->fd = mkostemp(destination->temporary, O_CLOEXEC);
+		destination->fd = open_unfinished(destination);
 	}
 	return destination->fd < 0 ? fail_errno("cannot write %s", path) : 0;
 }
@@ -84,10 +95,13 @@ static int wait_for_reader(const struct destination *destination)
 static int take_name(struct destination *destination)
 {
 	g_autofree char *old = g_strconcat(destination->path, ".old", NULL);
+	g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", destination->fd);
 
 	if (rename(destination->path, old) && errno != ENOENT)
 		return fail_errno("cannot keep %s as %s", destination->path, old);
-	if (rename(destination->temporary, destination->path))
+	if (destination->temporary
+		    ? rename(destination->temporary, destination->path)
+		    : linkat(AT_FDCWD, nameless, AT_FDCWD, destination->path, AT_SYMLINK_FOLLOW))
 		return fail_errno("cannot write %s", destination->path);
 	g_clear_pointer(&destination->temporary, g_free);
 	return 0;
@@ -115,8 +129,11 @@ int destination__complete(struct destination *destination, bool sync)
 	if (sync && !fstat(destination->fd, &status) && S_ISFIFO(status.st_mode))
 		return wait_for_reader(destination);
 	err = sync ? sync_fd(destination->fd, destination->name) : 0;
-	if (err || !destination->temporary)
+	if (err || !destination->path)
 		return err;
 	err = take_name(destination);
-	return err || !sync ? err : sync_parent(destination->path);
+	if (err || !sync)
+		return err;
+	/* The link count is the file's own, and a file system without a journal needs it synced. */
+	return sync_fd(destination->fd, destination->name) ?: sync_parent(destination->path);
 }
