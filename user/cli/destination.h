@@ -7,8 +7,8 @@
 struct destination {
 	int fd;
 	const char *name; /* for messages */
-	char *path;	  /* that `temporary` is to become; NULL if `fd` is written in place */
-	char *temporary;
+	char *path;	  /* that the file is to get; NULL if `fd` is written in place */
+	char *temporary;  /* its name until then, where it needs one */
 };
 
 /* NULL or "-" is stdout. A file of that name is left alone until destination__complete(). */

@@ -86,6 +86,9 @@ int sampler_examine(const struct trace *trace, const struct manifest_event *even
 	if (!reader || (counters >= 0 && bpf_map__reuse_fd(reader->maps.counters, counters)) ||
 	    counter_bpf__load(reader))
 		return fail_errno("cannot load the program that reads %s", event->name);
+	/* libbpf takes any failure of its probe for a kernel that cannot map an array. */
+	if (!reader->bss)
+		return fail(ENOMEM, "cannot map the counters of %s", event->name);
 	state = g_new0(struct sampler_state, 1);
 	state->dead_cpus = g_array_new(false, false, sizeof(u32));
 	err = examine_cpus(reader, trace->geometry.cpus, state);
