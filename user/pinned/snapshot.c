@@ -3,6 +3,7 @@
 
 #include "pinned/clock.h"
 #include "pinned/links.h"
+#include "pinned/memory.h"
 
 #define SAMPLED_PIECES 48
 
@@ -42,6 +43,8 @@ int snapshot__take(struct trace *trace, unsigned flags, const struct snapshot *a
 	struct capture_request request = { .eager = flags & SNAPSHOT_EAGER };
 	int err;
 
+	/* A copy may not fit beside the buffer, and killing a reader loses nothing. */
+	memory_volunteer();
 	snapshot->trace = trace;
 	snapshot->flags = flags;
 	err = read_under_lock(snapshot);
