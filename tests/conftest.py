@@ -82,3 +82,12 @@ def disk(machine):
 @pytest.fixture
 def numbered(bpfpersist):
     return Numbered(bpfpersist)
+
+
+@pytest.fixture
+def tight_cgroup(machine):
+    machine.write("/sys/fs/cgroup/cgroup.subtree_control", "+memory")
+    cgroup = machine.mkdir("/sys/fs/cgroup/tight")
+    machine.defer(["rmdir", cgroup])
+    machine.write(f"{cgroup}/memory.max", "128M")
+    return cgroup

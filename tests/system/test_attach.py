@@ -164,15 +164,6 @@ def attach_in_cgroup(machine, *options):
     return machine.run(" ".join([command, *options]), check=False)
 
 
-@pytest.fixture
-def tight_cgroup(machine):
-    machine.write("/sys/fs/cgroup/cgroup.subtree_control", "+memory")
-    cgroup = machine.mkdir("/sys/fs/cgroup/tight")
-    machine.defer(["rmdir", cgroup])
-    machine.write(f"{cgroup}/memory.max", "128M")
-    return cgroup
-
-
 def size_on_offer(line):
     return re.findall(r"\b[\d.]+[KMG]\b", line)[-1]
 

@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Machines of unusual shape, and what happens to one while a trace runs."""
+
+from datetime import datetime
+
+import pytest
+
+from harness.numbered import EVENT, PATHS, everything, made
+
+MIB = 2**20
+DAY = 86400
+
+
+@pytest.mark.guest_only
+@pytest.mark.parametrize("path", PATHS)
+def test_a_cpu_that_goes_and_returns_loses_nothing(machine, numbered, perf, path):
+    switch = "/sys/devices/system/cpu/cpu1/online"
+    machine.defer(f"echo 1 > {switch}")
+    # A classic link's perf event is on the CPU that made it.
+    attach = ["bpfpersist", "attach", "--size", "32M", "--comm", numbered.comm, PATHS[path]]
+    machine.run(["taskset", "-c", 1, *attach])
+    numbered.event = PATHS[path]
+    flood = numbered.flood(pause_us=20_000)
+    machine.run(f"for i in 1 2 3; do echo 0 > {switch}; echo 1 > {switch}; done; echo 0 > {switch}")
+    while_offline = numbered.tracer.drain()
+    machine.write(switch, "1")
+    expected = everything(made(flood.finish()) | numbered.run(100))
+    afterwards = numbered.tracer.drain()
+    assert numbered.read(while_offline, afterwards) == expected
+    assert {sample.cpu for sample in perf.script(afterwards, on_host=True)} == {0, 1}
+
+
+@pytest.mark.guest(cpus=128, kernel_args="maxcpus=2")
+def test_absent_cpus_take_no_memory_beyond_the_size(machine, bpfpersist, numbered):
+    assert machine.read_text("/sys/devices/system/cpu/possible") == "0-127\n" and machine.cpus == 2
+    size = 16 * MIB
+    numbered.attach("--size", str(size))
+    bpfpersist.attach("cpu-clock/freq=9,stacks/")
+    numbered.run(size // 16)
+    status = bpfpersist.status()
+    maps = {m["name"]: m["bytes_memlock"] for m in machine.run(["bpftool", "-j", "map"]).json()}
+    # The scope takes 4 MiB, for a byte per possible task.
+    assert sum(maps.values()) < size + status["tracking"]["size"] + 6 * MIB, maps
+    assert status["total"]["overwritten"] and status["buffer"]["used"] > 0.8 * size
+
+
+@pytest.mark.guest()
+def test_every_tracepoint_fits_in_1024_descriptors(machine, bpfpersist, numbered):
+    def limited(command):
+        return machine.run(f"ulimit -n 1024; bpfpersist {command}")
+
+    numbered.attach()
+    expected = everything(numbered.run(100))
+    limited("stop")
+    limited("attach '*:*'")
+    assert len(limited("status --json").json()["events"]) > 1024
+    limited("detach -o data")
+    assert numbered.read(machine.path("data")) == expected
+
+
+@pytest.mark.guest_only
+@pytest.mark.parametrize("step", [DAY, -DAY])
+def test_a_step_of_the_wall_clock_keeps_the_order_and_corrects_the_times(
+    machine, bpfpersist, numbered, step
+):
+    def now():
+        return int(machine.run(["date", "+%s"]).stdout)
+
+    began = now()
+    numbered.attach()
+    first = numbered.run(100)
+    assert numbered.drain() == everything(first)
+    machine.run(f"date -s @$(($(date +%s) + {step}))")
+    machine.defer(f"date -s @$(($(date +%s) - {step}))")
+    second = numbered.run(100)
+    assert numbered.drain() == everything(second)
+    assert numbered.drain("--all", "--last", "1h") == everything(first | second)
+    span = bpfpersist.status()["span"]
+    start, end = (datetime.fromisoformat(span[key]).timestamp() for key in ("first", "last"))
+    # date sets whole seconds.
+    assert began + step - 1 <= start < end <= now() + 1
+
+
+@pytest.mark.guest_only
+def test_the_events_of_an_unloaded_module_stay_readable(machine, bpfpersist, perf):
+    event = "xfs:xfs_buf_init"
+    machine.run(["modprobe", "xfs"])
+    bpfpersist.attach(event)
+    mount = machine.run("truncate -s 1M zeros; mount -t xfs -o loop zeros .", check=False)
+    held = bpfpersist.counts(event)["held"]
+    assert mount.status and held
+    assert "in use" in machine.run(["modprobe", "-r", "xfs"], check=False).stderr
+    bpfpersist("detach", event)
+    machine.run("until modprobe -r xfs; do sleep 0.1; done")
+
+    assert [shown["event"] for shown in bpfpersist.show()] == [event] * held
+    samples = perf.script(bpfpersist.drain())
+    assert [(s.event, s.text[:6]) for s in samples] == [(event, "dev 7:")] * held
+
+
+@pytest.mark.guest_only
+def test_the_calls_of_a_32_bit_task_have_its_names_and_arguments(machine, bpfpersist, perf):
+    events = [EVENT, "raw_syscalls:sys_exit"]
+    bpfpersist.attach(*events, "syscalls:*", "--comm", "compat")
+    with perf.record("-e", ",".join(events)) as theirs:
+        pid = machine.run(["compat"]).pid
+
+    def calls(path):
+        return [s for s in perf.script(path) if s.pid == pid and s.comm == "compat"][-3:]
+
+    assert calls(bpfpersist.drain()) == calls(theirs)
+    lines = bpfpersist("show").stdout.splitlines()
+    assert "write(" in lines[-3] and "0x2000, 0x3000, 0x4000, 0x5000, 0x6000)" in lines[-3], lines
+    assert "write = -9 (EBADF)" in lines[-2] and "exit(" in lines[-1], lines
