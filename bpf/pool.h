@@ -48,9 +48,15 @@ static __always_inline struct chunk *chunk_at(__u32 name)
 	return in_slab(slab_at((name - 1) / pages), (__u64)((name - 1) % pages) * POOL_PAGE);
 }
 
+/* The mask changes nothing, but shows the verifier that arm64's publish() is aligned. */
+static __always_inline struct chunk *chunk_in(__u8 *slab, const struct lane *lane)
+{
+	return in_slab(slab, lane->start & -POOL_PAGE);
+}
+
 static __always_inline struct chunk *chunk_of(const struct lane *lane)
 {
-	return in_slab(slab_at(lane->slab), lane->start);
+	return chunk_in(slab_at(lane->slab), lane);
 }
 
 static __always_inline struct tally *tally_at(struct chunk *chunk, __u32 pool, __u64 position)
@@ -315,7 +321,7 @@ struct claim {
 static __always_inline bool claim_locate(struct claim *claim, __u32 tally_position)
 {
 	claim->slab = slab_at(claim->lane->slab);
-	claim->chunk = in_slab(claim->slab, claim->lane->start);
+	claim->chunk = chunk_in(claim->slab, claim->lane);
 	if (!claim->chunk)
 		return false;
 	claim->tally = tally_at(claim->chunk, claim->pool, tally_position);
