@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "catalog/format_trial.h"
 #include "pinned.h"
 
 void make_seeds(void)
@@ -11,24 +10,14 @@ void make_seeds(void)
 	}
 }
 
-static int try_formats(const struct manifest *manifest)
-{
-	g_autoptr(GPtrArray) texts = g_ptr_array_new();
-
-	for_each_item(struct manifest_event, event, manifest->events)
-		if (event->format)
-			g_ptr_array_add(texts, event->format);
-	g_ptr_array_add(texts, NULL);
-	return formats_try((char **)texts->pdata);
-}
-
 void try_input(const char *bytes, size_t size)
 {
 	OWNED(trace_info) struct trace_info *info = trace_info__new();
 	OWNED(manifest) struct manifest *manifest = NULL;
 
 	if (document_parse(&manifest_schema, bytes, size, (void **)&manifest) ||
-	    manifest__check(manifest) || try_formats(manifest) || describe_manifest(manifest, info))
+	    manifest__check(manifest) || manifest__try_formats(manifest) ||
+	    describe_manifest(manifest, info))
 		return;
 	for (u8 kind = 0; kind < RECORD_KINDS; kind++)
 		expand_chunk(manifest, info, (u8[32]){ kind }, 32);

@@ -3,6 +3,7 @@
 
 #include "bpf/layout.h"
 #include "bpf/record.h"
+#include "catalog/format_trial.h"
 
 static const struct member event_members[] = {
 	NUMBER_MEMBER(struct manifest_event, type),
@@ -101,4 +102,15 @@ const char *manifest_event__path(const struct manifest_event *event)
 	if (!event->format)
 		return "sampled";
 	return event->kind == RECORD_GENERIC ? "generic" : "fast";
+}
+
+int manifest__try_formats(const struct manifest *manifest)
+{
+	g_autoptr(GPtrArray) texts = g_ptr_array_new();
+
+	for_each_item(struct manifest_event, event, manifest->events)
+		if (event->format)
+			g_ptr_array_add(texts, event->format);
+	g_ptr_array_add(texts, NULL);
+	return formats_try((char **)texts->pdata);
 }

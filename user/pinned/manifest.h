@@ -74,6 +74,8 @@ void manifest__free(struct manifest *manifest);
 DEFINE_OWNED(manifest)
 
 int manifest__check(const struct manifest *manifest);
+/* Before parsing them: a damaged one could crash the parser. It costs a fork. */
+int manifest__try_formats(const struct manifest *manifest);
 /* The latest event of that name, or NULL. */
 struct manifest_event *manifest__find(const struct manifest *manifest, const char *name);
 /* "fast", "generic" or "sampled". */

@@ -103,7 +103,8 @@ static int describe_machine(struct trace_info *info, const struct trace *trace)
 int live_info_make(struct snapshot *snapshot, bool will_follow, struct trace_info **ret)
 {
 	OWNED(trace_info) struct trace_info *info = trace_info__new();
-	int err = describe_machine(info, snapshot->trace);
+	int err = manifest__try_formats(snapshot->trace->manifest)
+			  ?: describe_machine(info, snapshot->trace);
 
 	for_each_item(struct manifest_event, event, snapshot->trace->manifest->events) {
 		struct perf_event_attr attr = event->attr;
