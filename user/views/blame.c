@@ -7,6 +7,8 @@
 
 /* A wakeup this soon after a completion on the same CPU is taken for its result. */
 #define COMPLETION_REACH NSEC_PER_MSEC
+/* Less than one part in this many is not worth a mention. */
+#define NEGLIGIBLE 100
 
 struct cpu_ledgers {
 	struct pass *pass;
@@ -67,11 +69,14 @@ static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amo
 	for (; blame.count < MIN(count, BLAME_CULPRITS); blame.count++) {
 		struct culprit *culprit = &blame.culprits[blame.count];
 
+		if (culprits[blame.count].amount < holdings->total / NEGLIGIBLE)
+			break;
 		*culprit = culprits[blame.count];
 		unnamed -= culprit->amount;
 		culprit->amount = (unsigned __int128)culprit->amount * amount / holdings->total;
 	}
-	blame.others = (unsigned __int128)unnamed * amount / holdings->total;
+	if (unnamed >= holdings->total / NEGLIGIBLE)
+		blame.others = (unsigned __int128)unnamed * amount / holdings->total;
 	return blame;
 }
 

@@ -34,6 +34,10 @@ static const char *const plumbing[] = {
 	NULL,
 };
 
+static const char *const syscall_entry[] = {
+	"do_syscall_*", "entry_SYSCALL_*", "*_sys_call", "invoke_syscall*", "*el0*", NULL,
+};
+
 static const char *const libraries[] = {
 	"libc.so*", "libc-*", "libpthread*", "ld-linux*", "ld-musl*", "[vdso]", NULL,
 };
@@ -121,11 +125,14 @@ void table__put_place(struct table *table, const struct stack *stack)
 	if (stack) {
 		u32 kernel = stack__skip_plumbing(stack, 0);
 		u32 user = stack__skip_library(stack, stack->kernel_depth);
+		u32 end = kernel;
 
+		while (end < MIN(kernel + PLACE_KERNEL_FRAMES, stack->kernel_depth) &&
+		       !matches_any(syscall_entry, stack->frames[end].symbol->name))
+			end++;
 		if (user == stack->depth)
 			user = stack->kernel_depth;
-		append_frames(place, stack, kernel,
-			      MIN(kernel + PLACE_KERNEL_FRAMES, stack->kernel_depth));
+		append_frames(place, stack, kernel, end);
 		append_frames(place, stack, user, MIN(user + PLACE_USER_FRAMES, stack->depth));
 	}
 	table__put_text(table, place->len ? place->str : NULL);

@@ -137,7 +137,7 @@ static const struct column function_columns[] = {
 	{ 0 },
 };
 
-static void add_functions(const struct profile *profile, struct report *report)
+static struct table *add_functions(const struct profile *profile, struct report *report)
 {
 	struct pass *pass = report->pass;
 	struct tally *functions = tally__new(pass, sizeof(struct function_row), NULL);
@@ -178,6 +178,7 @@ static void add_functions(const struct profile *profile, struct report *report)
 			table,
 			"%.1f%% of the stacks break off early, as in code without frame pointers.",
 			100.0 * (double)broken / (double)samples);
+	return table;
 }
 
 static void add_stacks(const struct profile *profile, struct report *report)
@@ -219,7 +220,7 @@ static void finish(void *data, struct report *report)
 	for (const struct profile *profile = data; profile; profile = profile->next) {
 		if (!profile->rows->slots->items->len && (any || profile->next))
 			continue;
-		add_functions(profile, report);
+		add_functions(profile, report)->is_minor = any && profile->type->format;
 		add_stacks(profile, report);
 		any = true;
 	}

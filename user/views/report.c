@@ -3,10 +3,10 @@
 #include "views/heading.h"
 
 /* Each is defined in the file of its name. */
-#define VIEWS(X)                                                                                  \
-	X(events)                                                                                 \
-	X(stalls) X(sched) X(io) X(functions) X(offcpu) X(syscalls) X(procs) X(mm) X(irq) X(lock) \
-		X(net)
+#define VIEWS(X)  \
+	X(events) \
+	X(stalls) \
+	X(sched) X(io) X(functions) X(offcpu) X(syscalls) X(procs) X(mm) X(irq) X(lock) X(net)
 
 #define DECLARE(name) extern const struct view name##_view;
 #define ADDRESS(name) &name##_view,

@@ -287,7 +287,7 @@ static void finish(void *data, struct report *report)
 		chosen = choose(view, outermost, KEPT_PER_VICTIM);
 	} else {
 		table__add_footnote(table,
-				    "At most %d of a kind for each victim; --comm shows more.",
+				    "At most %d of a kind for each victim; --limit 0 shows more.",
 				    FIRST_PER_VICTIM);
 	}
 	table__add_columns(table, stall_columns);
