@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Planted problems, each solved by one attach and one report; and report's own options."""
+
+import re
+
+import pytest
+
+
+def rows(bpfpersist, table, *args):
+    return bpfpersist("report", "--format", "json", *args).json()["tables"][table]["rows"]
+
+
+def test_a_slow_fsync_is_blamed_on_the_background_writer(machine, bpfpersist, disk):
+    bpfpersist.attach("io")
+    database = machine.run(["plant", "fsync", disk.path])
+    commits, writer = map(int, database.stdout.split())
+
+    culprit = rows(bpfpersist, "culprits", "stalls", "--pid", database.pid)[0]
+    assert (culprit["comm"], culprit["pid"], culprit["held"]) == ("backup", writer, "disk")
+    assert [row["count"] for row in rows(bpfpersist, "fsync", "io", "--pid", database.pid)] == [
+        commits
+    ]
+
+
+def test_a_late_thread_is_blamed_on_the_hogs(machine, bpfpersist):
+    bpfpersist.attach("sched")
+    audio = machine.run(["plant", "late"])
+
+    culprit = rows(bpfpersist, "culprits", "stalls", "--pid", audio.pid)[0]
+    assert (culprit["comm"], culprit["held"]) == ("encoder", "CPU")
+    assert str(culprit["pid"]) in audio.stdout.split()
+
+    # The command under the table shows the switch that ended the worst wait.
+    text = bpfpersist("report", "sched", "--pid", audio.pid).stdout
+    command = re.search(r"The longest: (.*)", text).group(1)
+    assert f"{audio.pid}" in machine.run(command).stdout
+
+
+def test_the_function_behind_most_faults_is_named(machine, bpfpersist):
+    bpfpersist.attach("-g", "page-faults/period=7/")
+    job = machine.run(["shares", "faults", 2000 if machine.is_guest else 5000])
+
+    first = rows(bpfpersist, "functions:page-faults", "functions", "--pid", job.pid)[0]
+    assert (first["function"], first["callers"][0]["name"]) == ("most", "main")
+    assert 0.7 < first["self"] < 0.9
+    assert ";main;most " in bpfpersist("report", "--format", "folded", "--pid", job.pid).stdout
+
+
+def test_the_failing_call_of_a_process_tree_is_named(bpfpersist):
+    bpfpersist.attach("syscalls", "--", "plant", "search")
+
+    first = rows(bpfpersist, "syscall_errors", "syscalls")[0]
+    assert (first["comm"], first["syscall"], first["count"]) == ("compiler", "openat", 1100)
+    assert first["errnos"] == [{"name": "ENOENT", "amount": 1000}]
+
+
+def test_live_and_saved_reports_are_identical(machine, bpfpersist, disk):
+    bpfpersist.attach("--size", "128M", "offcpu,io,irq,lock,mm,net,cpu")
+    machine.run(["dd", "if=/dev/zero", f"of={disk.path}/f", "count=99", "conv=fsync"])
+    machine.run(["plant", "search"])
+    bpfpersist("mark", "the </script> \x1b[2J end")
+    bpfpersist("stop")
+    path = bpfpersist.drain()
+
+    live = bpfpersist("report", "--format", "json").stdout
+    saved = bpfpersist("report", "--format", "json", "-i", path).stdout
+    assert saved.replace(f" -i {path}", "").split("},{") == live.split("},{")
+    assert '"comm":"compiler"' in live
+    assert "the </script> \\x1b[2J end" in bpfpersist("report").stdout
+
+
+@pytest.mark.parametrize(
+    "args, status, message",
+    [
+        (["io"], 1, "'bpfpersist attach io'"),
+        (["shed"], 2, "no view 'shed'"),
+        (["events", "--by", "user"], 2, "comm, pid, tid, cgroup or cpu"),
+        (["events", "--sort", "size"], 2, "event, count, rate"),
+        (["--limit", "-1"], 2, "number of rows"),
+        (["events", "--format", "folded"], 2, "functions and offcpu"),
+    ],
+)
+def test_a_wrong_request_is_told_what_would_work(bpfpersist, args, status, message):
+    bpfpersist.attach("sched:sched_process_exec")
+    assert message in bpfpersist.fails("report", *args, status=status)
