@@ -179,3 +179,11 @@ def test_prometheus_gets_each_trace_and_hostile_text_stays_a_label(machine, bpfp
     assert samples['bpfpersist_state{trace="other",state="triggered"}'] == 0
     assert samples['bpfpersist_trigger_undrained{trace="default"}'] == 1
     assert samples[f'bpfpersist_events_fired_total{{trace="other",event="{EVENT}"}}'] == 2
+
+
+def test_report_opens_with_the_trigger(machine, bpfpersist):
+    attach(bpfpersist, "--stop-on", ON_EVENT)
+    pid = Staller(machine).run("event", LONG).pid
+    for source in [], ["-i", bpfpersist.drain()]:
+        opening = " ".join(bpfpersist("report", *source).stdout.splitlines()[:3])
+        assert f"'{ON_EVENT}' fired at" in opening and f"{COMM}[{pid}]" in opening

@@ -231,3 +231,32 @@ def test_a_second_attach_cannot_change_the_triggers(bpfpersist):
     for option, value in ("--stop-on", "io > 1h"), ("--post-trigger", "1s"), ("--duration", "2h"):
         assert option in bpfpersist.fails("attach", "proc", option, value, status=2)
     assert bpfpersist.status()["stop_on"] == ["runq > 1h", "io > 1h"]
+
+
+def would_fire(bpfpersist, *args):
+    return bpfpersist("report", "--format", "json", *args).json()["tables"]["stop_on"]["rows"]
+
+
+@pytest.mark.parametrize("kind", ["event", "runq", "blocked", "syscall", IO])
+def test_report_tells_how_often_a_trigger_would_have_fired(bpfpersist, stall, kind):
+    stall.prepare(kind)
+    bpfpersist.attach("sched", "io", "syscalls:*_lseek", "syscalls:*_ppoll", "--comm", COMM)
+    pids = [stall.run(kind, length).pid for length in (LONG, SHORT, LONG)]
+    stall.run("syscall" if kind == "blocked" else "event", LONG if kind == "blocked" else 1)
+    never = TRIGGERS[kind].replace(str(THRESHOLD), "100000")
+    triggers = ["--stop-on", TRIGGERS[kind], "--stop-on", never]
+
+    for source in [], ["-i", bpfpersist.drain()]:
+        often, rarely = would_fire(bpfpersist, *source, *triggers)
+        assert (often["fired"], rarely["fired"]) == (2, 0)
+        assert often["seen"] == rarely["seen"] >= 3 and often["tid"] in pids
+    if kind != "io":
+        assert would_fire(bpfpersist, *triggers, "--comm", "nobody")[0]["fired"] == 0
+
+
+@pytest.mark.host_only
+def test_report_names_the_events_that_a_trigger_lacks(bpfpersist):
+    bpfpersist.attach("sched:sched_switch")
+    assert "attach sched" in bpfpersist.fails("report", "--stop-on", "runq > 1s")
+    assert "attach io" in bpfpersist.fails("report", "--stop-on", "io > 1s")
+    assert "oom:" in bpfpersist.fails("report", "--stop-on", "oom:mark_victim", status=2)

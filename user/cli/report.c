@@ -14,10 +14,13 @@ enum format {
 };
 
 static char *format_name;
+static char **stop_on;
 
 static const GOptionEntry options[] = {
 	{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "The output (default: text)",
 	  "text|json|folded" },
+	{ "stop-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &stop_on,
+	  "Tell how often this trigger would have fired", "TRIGGER" },
 	{ 0 },
 };
 
@@ -52,7 +55,8 @@ static int run(const struct arguments *arguments)
 	if (!err && name)
 		err = view__find(name, &view);
 	if (!err)
-		err = view_options_read(arguments, rows, &view_options);
+		err = view_options_read(arguments, stop_on && !name ? 0 : rows, &view_options);
+	view_options.stop_on = stop_on;
 	if (!err)
 		err = input_open(arguments, STREAM_SUMMARY, &stream);
 	if (!err)
@@ -83,6 +87,7 @@ const struct command report_command = {
 	.example = "  bpfpersist report\n"
 		   "  bpfpersist report stalls --comm postgres --last 1m\n"
 		   "  bpfpersist report sched --by cgroup --sort total\n"
+		   "  bpfpersist report --stop-on 'runq > 5ms' --stop-on 'runq > 50ms'\n"
 		   "  bpfpersist report -i perf.data --format folded > stacks.txt",
 	.options = { options, view_option_entries, input_options },
 	.run = run,

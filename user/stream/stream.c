@@ -178,6 +178,11 @@ bool stream__selects_task(const struct stream *stream, const struct task *task)
 	return !stream->selector.tasks || (task && task_set__has(stream->selector.tasks, task));
 }
 
+bool stream__selects_origin(const struct stream *stream, const struct event *sample)
+{
+	return selector__has_origin(&stream->selector, stream->tasks, sample);
+}
+
 bool stream__selects_cpu(const struct stream *stream, u32 cpu)
 {
 	return selector__has_cpu(&stream->selector, cpu);

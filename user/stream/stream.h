@@ -56,6 +56,8 @@ void stream__resume(struct stream *stream);
 const struct task *stream__task(const struct stream *stream, s32 tid);
 bool stream__selects_task(const struct stream *stream, const struct task *task);
 bool stream__selects_cpu(const struct stream *stream, u32 cpu);
+/* By --cpu, and by the tasks that the sample is about. */
+bool stream__selects_origin(const struct stream *stream, const struct event *sample);
 bool stream__selects_type(const struct stream *stream, const struct event_type *type);
 /* Whether a selection of tasks lets all samples of the type pass, as they are about no task. */
 bool stream__ignores_tasks_for(const struct stream *stream, const struct event_type *type);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream/clock.h"
 #include "views/heading.h"
+#include "views/stop_on.h"
 
 /* Each is defined in the file of its name. */
 #define VIEWS(X)  \
@@ -53,6 +54,16 @@ static bool start_view(struct report *report, const struct view *view)
 	return started.state;
 }
 
+static int start_stop_on(struct report *report)
+{
+	struct started started = { &stop_on_view, NULL };
+	int err = stop_on__start(report->pass, report->options.stop_on, &started.state);
+
+	report->view = &stop_on_view;
+	g_array_append_val(report->started, started);
+	return err;
+}
+
 int report__new(struct stream *stream, const char *view_name, const struct view_options *options,
 		struct report **ret)
 {
@@ -67,6 +78,9 @@ int report__new(struct stream *stream, const char *view_name, const struct view_
 	report->options = *options;
 	report->started = g_array_new(false, false, sizeof(struct started));
 
+	err = options->stop_on ? start_stop_on(report) : 0;
+	if (err)
+		return err;
 	if (view_name) {
 		err = view__find(view_name, &report->view);
 		if (err)
@@ -76,7 +90,7 @@ int report__new(struct stream *stream, const char *view_name, const struct view_
 				ENODATA,
 				"the trace lacks the events for the %s view; 'bpfpersist attach %s' records them",
 				view_name, report->view->attach);
-	} else {
+	} else if (!report->view) {
 		for (const struct view *const *view = views; *view; view++)
 			start_view(report, *view);
 	}

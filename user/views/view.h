@@ -11,6 +11,7 @@ struct view_options {
 	u32 limit;	  /* rows of each table; 0 for all */
 	/* What makes `show` read the same trace: "", " -n NAME" or " -i FILE". May be NULL. */
 	const char *source_arguments;
+	char **stop_on; /* triggers to try out, in place of the overview; may be NULL */
 };
 
 struct report;
