@@ -99,3 +99,12 @@ def test_an_empty_trace_is_a_valid_file(machine, bpfpersist, perf, output):
     machine.run(f"bpfpersist drain {output}")
     assert perf("script", "-i", "empty.data").stdout == ""
     assert bpfpersist.show("-i", "empty.data") == []
+
+
+def test_a_modules_function_in_a_field_is_named(machine, bpfpersist, perf, disk):
+    bpfpersist.attach("workqueue:workqueue_queue_work", "--filter", 'comm == "dd"')
+    machine.run(["dd", f"if={disk.device}", "of=/dev/null", "count=1", "iflag=direct"])
+    bpfpersist("stop")
+    path = bpfpersist.drain()
+    assert any(re.search(r"function=loop_\w*workfn", sample.text) for sample in perf.script(path))
+    assert bpfpersist.show("-i", path) == bpfpersist.show()

@@ -59,7 +59,7 @@ static inline int put_sample(struct perf_writer *writer, const struct event *eve
 		.tid = event->task->tid,
 		.time = event->time,
 		.cpu = event->cpu,
-		.ip = event->ip,
+		.ip = event->ip ?: type->default_ip,
 		.addr = event->addr,
 		.period = event->period,
 		.raw = event->raw,

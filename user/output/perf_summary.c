@@ -103,6 +103,23 @@ static void plan_kernel_maps(struct perf_writer *writer)
 	}
 }
 
+/* 0 if the file has no kernel map. */
+static u64 kernel_start(const struct perf_writer *writer)
+{
+	const GArray *maps = writer->kernel_maps;
+
+	return maps->len ? g_array_index(maps, struct mapping, 0).start : 0;
+}
+
+/* perf can name a module's function in a field only after some ip has led it into the kernel. */
+static void plan_default_ips(struct perf_writer *writer)
+{
+	for_each_item(struct event_type, type, writer->info->types)
+		if (writer->types[type->index].refers_to_code && type->format &&
+		    !(type->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+			writer->types[type->index].default_ip = kernel_start(writer);
+}
+
 void perf_writer__plan_header(struct perf_writer *writer)
 {
 	const struct trace_info *info = writer->info;
@@ -110,6 +127,7 @@ void perf_writer__plan_header(struct perf_writer *writer)
 
 	plan_types(writer);
 	plan_kernel_maps(writer);
+	plan_default_ips(writer);
 	header->host = g_strdup(info->host);
 	header->kernel_release = g_strdup(info->kernel_release);
 	header->arch = g_strdup(info->arch);
@@ -177,6 +195,7 @@ static void put_own_trace(const struct perf_writer *writer, GString *out)
 		.page_size = info->page_size,
 		.clock_id = info->clock_id,
 		.lacks_cpus = info->lacks_cpus,
+		.stand_in_ip = kernel_start(writer),
 	};
 
 	own_record__write(out, OWN_TRACE, &trace, sizeof(trace), info->name);

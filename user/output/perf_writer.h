@@ -15,6 +15,7 @@ struct written_type {
 	u64 id; /* 0 if the type is not selected */
 	u64 sample_type;
 	bool refers_to_code;
+	u64 default_ip;
 };
 
 struct perf_writer {

@@ -143,7 +143,7 @@ static int read_feature(struct perf_header *header, u64 feature, struct cursor *
 	case PERF_FEATURE_DIR_FORMAT:
 		return fail(
 			ENOTSUP,
-			"the file is part of a directory from 'perf record --threads'; make one file of it with 'perf inject'");
+			"the file is part of a directory from 'perf record --threads'; pipe it in with 'perf inject -i DIR -o -'");
 	default:
 		break;
 	}

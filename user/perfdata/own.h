@@ -92,6 +92,7 @@ struct own_trace {
 	u32 page_size;
 	s32 clock_id;
 	u64 lacks_cpus;
+	u64 stand_in_ip; /* a sample with this ip has none */
 };
 
 struct own_type {

@@ -216,7 +216,7 @@ static int make_seekable(int fd)
 	if (S_ISDIR(status.st_mode))
 		return fail(
 			EISDIR,
-			"a directory, not a perf.data; if it is from 'perf record --threads', make one file of it with 'perf inject'");
+			"a directory, not a perf.data; if it is from 'perf record --threads', pipe it in with 'perf inject -i DIR -o -'");
 	if (isatty(fd))
 		return fail_usage("a terminal, not a perf.data");
 	if (!S_ISREG(status.st_mode) || lseek(fd, 0, SEEK_CUR) != 0)

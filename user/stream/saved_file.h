@@ -36,7 +36,9 @@ struct saved {
 		const struct saved_attr *attr;
 	} id_cache[ID_CACHE_SIZE];
 
+	/* For our files. */
 	u64 last_time;
+	u64 stand_in_ip;
 
 	/* For perf's files. */
 	struct perf_sorter *sorter;

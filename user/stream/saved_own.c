@@ -40,7 +40,7 @@ static int read_trace(struct trace_info *info, const struct own_record *own)
 	return 0;
 }
 
-static void read_note(struct trace_info *info, const struct own_record *own)
+static int read_note(struct trace_info *info, const struct own_record *own)
 {
 	struct note note = {
 		.time = own->note.time,
@@ -50,7 +50,11 @@ static void read_note(struct trace_info *info, const struct own_record *own)
 		.task = own_task__to_task(&own->note.task),
 	};
 
+	if (info->notes->len &&
+	    note.time < ((struct note *)info->notes->pdata[info->notes->len - 1])->time)
+		return fail_damaged("its marks are out of order");
 	trace_info__add_note(info, &note);
+	return 0;
 }
 
 static int read_summary_record(struct saved *saved, const struct own_record *own)
@@ -60,6 +64,7 @@ static int read_summary_record(struct saved *saved, const struct own_record *own
 
 	switch (own->kind) {
 	case OWN_TRACE:
+		saved->stand_in_ip = own->trace.stand_in_ip;
 		return read_trace(info, own);
 	case OWN_TYPE:
 		return read_type(saved, own);
@@ -68,8 +73,7 @@ static int read_summary_record(struct saved *saved, const struct own_record *own
 		info->scope = g_strdup(own->text);
 		break;
 	case OWN_NOTE:
-		read_note(info, own);
-		break;
+		return read_note(info, own);
 	case OWN_CGROUP:
 		trace_info__add_cgroup(info, own->id, own->text);
 		break;
@@ -206,6 +210,8 @@ static inline int read_sample(struct saved *saved, const struct perf_event_heade
 		return fail_damaged("a sample at %llu ns follows one at %llu ns", sample.time,
 				    saved->last_time);
 	saved->last_time = sample.time;
+	if (sample.ip == saved->stand_in_ip && attr->type->format)
+		sample.ip = 0;
 	task = task_table__find(saved->source.tasks, sample.tid, sample.cpu)
 		       ?: saved__task(saved, sample.pid, sample.tid, sample.cpu);
 	saved__fill_sample(saved, attr, record->misc, &sample, task);
