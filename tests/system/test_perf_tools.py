@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""perf's more special tools on a drain. test_perf_agrees.py has script, report, sched and trace."""
+"""perf's tools on a drain, beyond those in test_perf_agrees.py and test_any_event.py."""
 
 import json
 import re
@@ -15,7 +15,7 @@ WORKLOAD = "echo name napper nap 0 child 1 nap 0 | actor"
 def drained(shared_machine):
     with shared_machine.workspace() as machine:
         with tracer(machine) as bpfpersist:
-            bpfpersist.attach("offcpu", "irq")
+            bpfpersist.attach("offcpu")
             bpfpersist("mark", "begin")
             machine.run(WORKLOAD)
             path = bpfpersist.drain()
@@ -24,17 +24,6 @@ def drained(shared_machine):
 
 def test_sched_map_names_the_task(drained, perf):
     assert re.search(r"=> (napper|actor):\d+", perf("sched", "-i", drained, "map").stdout)
-
-
-def test_kwork_names_soft_interrupts(drained, perf):
-    table = perf("kwork", "report", "-i", drained).stdout
-    assert re.search(r"\(s\)(TIMER|SCHED|RCU):\d+ .* \d+\.\d+ ms", table)
-
-
-def test_timechart_draws_the_task_on_a_cpu(drained, machine, perf):
-    perf("timechart", "-i", drained, "-p", "napper")
-    chart = machine.read_text("output.svg")
-    assert "CPU 1" in chart and "napper" in chart
 
 
 def test_data_convert_gives_every_sample(drained, machine, perf):
@@ -68,12 +57,6 @@ def test_what_inject_rewrote_is_read_as_a_file_of_perfs(drained, bpfpersist, per
         for path in (drained, "injected.data")
     )
     assert before and after == before
-
-
-def test_kmem_names_callers(machine, bpfpersist, perf):
-    bpfpersist.attach("kmem:kmalloc", "kmem:kfree", "--", "sh", "-c", "true | true")
-    table = perf("kmem", "-i", bpfpersist.drain(), "--caller", "stat").stdout
-    assert re.search(r"alloc_pipe_info\+\w+ +\| +\d+/\d+", table)
 
 
 def test_lock_contention_has_waits_and_callers(machine, bpfpersist, perf):
