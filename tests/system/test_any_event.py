@@ -2,7 +2,7 @@
 """Any tracepoint and any filter, with perf as the judge."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
@@ -69,20 +69,25 @@ def test_fields_equal_those_of_perf(machine, bpfpersist, perf, disk):
 
 def test_filters_keep_what_perf_keeps(machine, bpfpersist, perf, disk):
     events = sorted({event for event, _ in FILTERS})
-    unfiltered, traces, options, uses = bpfpersist.named("all"), {}, [], Counter()
+    unfiltered, groups, options, uses = bpfpersist.named("all"), defaultdict(str), [], Counter()
     job = machine.spawn(f"echo ready; read -r _; exec variety {disk.path}")
     job.wait_for_output("ready")
     unfiltered.attach(*events, "--pid", job.pid)
     for event, text in FILTERS:
         # An event has one filter in a trace, so its next goes to another.
         uses[event] += 1
-        trace = traces.setdefault(uses[event], bpfpersist.named(f"use{uses[event]}"))
-        trace.attach(event, "--filter", text)
+        groups[f"use{uses[event]}"] += f"events = {event}\nfilter = {text}\n"
         options += ["-e", event, "--filter", text]
+    traces = [bpfpersist.named(name) for name in groups]
+    machine.run(["mkdir", "-p", "bpfpersist/groups"])
+    for trace in traces:
+        machine.write(f"bpfpersist/groups/{trace.name}.ini", groups[trace.name])
+        attach = trace.argv("attach", "--size", "8M", trace.name)
+        machine.run(attach, env={"XDG_CONFIG_HOME": machine.scratch})
     with perf.record(*options) as reference:
         pid = job.finish().pid
     theirs = by_event(perf.script(reference, on_host=True), pid)
-    kept = [s for trace in traces.values() for s in perf.script(trace.drain(), on_host=True)]
+    kept = [s for trace in traces for s in perf.script(trace.drain(), on_host=True)]
     ours = by_event(kept, pid)
     everything = Counter(event["event"] for event in unfiltered.show("--pid", pid))
     for event in events:

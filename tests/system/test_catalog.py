@@ -122,9 +122,10 @@ def test_all_groups_attach_together(machine):
 
 
 @pytest.mark.parametrize("stacks", [[], ["--stacks"]])
-def test_every_kind_of_program_loads_with_every_kind_of_limit(bpfpersist, stacks):
+def test_every_kind_of_program_loads_with_every_kind_of_limit(machine, bpfpersist, stacks):
     specs = "sched_switch,block_rq_issue,raw_syscalls:*,syscalls:*_getpgid,page-faults"
-    scope = ["--pid", 1, "--comm", "no-such-task", "--cgroup", "/", "--cpu", 0]
+    idler = machine.spawn(["cat"]).pid
+    scope = ["--pid", idler, "--comm", "no-such-task", "--cgroup", "/", "--cpu", 0]
     bpfpersist.attach("sched_waking,block_rq_complete", *scope)
     bpfpersist.attach(specs, *stacks, "--filter", "cpu == 0 && comm ~ 'a*'")
     assert len(names(bpfpersist)) == 9
