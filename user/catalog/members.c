@@ -6,12 +6,6 @@
 #include "catalog/group.h"
 #include "catalog/nearest.h"
 
-/* Members in the order of first mention. */
-struct member_set {
-	GQueue order;
-	GHashTable *links; /* name to its place in `order` */
-};
-
 struct expansion {
 	const struct name_list *list;
 	GHashTable *by_name; /* lower-case name to the name on the list */
@@ -19,102 +13,6 @@ struct expansion {
 	GHashTable *groups;
 	unsigned depth;
 };
-
-static void free_member(void *pointer)
-{
-	struct member *member = pointer;
-
-	g_free(member->name);
-	g_free(member->leader);
-	g_free(member->filter);
-	g_free(member->stacks_filter);
-	g_free(member);
-}
-
-static struct member_set *member_set__new(void)
-{
-	struct member_set *set = g_new0(struct member_set, 1);
-
-	set->links = g_hash_table_new(g_str_hash, g_str_equal);
-	return set;
-}
-
-static void member_set__free(void *pointer)
-{
-	struct member_set *set = pointer;
-
-	if (!set)
-		return;
-	g_queue_clear_full(&set->order, free_member);
-	g_hash_table_unref(set->links);
-	g_free(set);
-}
-
-DEFINE_OWNED(member_set)
-
-/* Both filters must match. NULL matches everything. */
-static void narrow(char **filter, const char *other)
-{
-	g_autofree char *old = *filter;
-
-	*filter =
-		old && other ? g_strdup_printf("(%s) && (%s)", old, other) : g_strdup(old ?: other);
-}
-
-/* Either filter must match. */
-static void widen(char **filter, const char *other)
-{
-	g_autofree char *old = *filter;
-
-	if (!old || !other)
-		*filter = NULL;
-	else if (g_str_equal(old, other))
-		*filter = g_strdup(old);
-	else
-		*filter = g_strdup_printf("(%s) || (%s)", old, other);
-}
-
-/* An event that is asked for twice is recorded whenever either request wants it. */
-static struct member *member_set__add(struct member_set *set, const struct member *added)
-{
-	GList *link = g_hash_table_lookup(set->links, added->name);
-	struct member *member;
-
-	if (!link) {
-		member = g_memdup2(added, sizeof(*added));
-		member->name = g_strdup(added->name);
-		member->leader = g_strdup(added->leader);
-		member->filter = g_strdup(added->filter);
-		member->stacks_filter = g_strdup(added->stacks_filter);
-		g_queue_push_tail(&set->order, member);
-		g_hash_table_insert(set->links, member->name, set->order.tail);
-		return member;
-	}
-	member = link->data;
-	widen(&member->filter, added->filter);
-	if (added->terms.stacks && member->terms.stacks)
-		widen(&member->stacks_filter, added->stacks_filter);
-	else if (added->terms.stacks)
-		narrow(&member->stacks_filter, added->stacks_filter);
-	terms__merge(&member->terms, &added->terms);
-	if (added->leader && !member->leader) {
-		member->leader = g_strdup(added->leader);
-		g_queue_unlink(&set->order, link);
-		g_queue_push_tail_link(&set->order, link);
-	}
-	return member;
-}
-
-static void member_set__remove(struct member_set *set, const char *name)
-{
-	GList *link = g_hash_table_lookup(set->links, name);
-
-	if (!link)
-		return;
-	g_hash_table_remove(set->links, name);
-	free_member(link->data);
-	g_queue_delete_link(&set->order, link);
-}
 
 static void add_name(struct member_set *set, const char *name, bool is_missing)
 {
@@ -193,20 +91,10 @@ static int fail_unknown(const struct expansion *expansion, const char *typed)
 			  expansion->list->of_kernel ? "list" : "status");
 }
 
-static GPtrArray *present_members(const struct member_set *set)
-{
-	GPtrArray *members = g_ptr_array_new();
-
-	for (GList *link = set->order.head; link; link = link->next)
-		if (!((struct member *)link->data)->is_missing)
-			g_ptr_array_add(members, link->data);
-	return members;
-}
-
 static int apply_filter(const struct expansion *expansion, const char *filter, bool to_stacks,
 			const struct member_set *set)
 {
-	g_autoptr(GPtrArray) members = present_members(set);
+	g_autoptr(GPtrArray) members = member_set__present(set);
 	g_autofree bool *applies = g_new0(bool, members->len);
 	int err;
 
@@ -218,7 +106,7 @@ static int apply_filter(const struct expansion *expansion, const char *filter, b
 
 		if (!applies[i])
 			continue;
-		narrow(to_stacks ? &member->stacks_filter : &member->filter, filter);
+		filter_narrow(to_stacks ? &member->stacks_filter : &member->filter, filter);
 		if (to_stacks && !member->terms.stacks)
 			member->terms.stacks = STACK_BOTH;
 	}
@@ -229,7 +117,7 @@ static int apply_filter(const struct expansion *expansion, const char *filter, b
 static int check_subject(const struct expansion *expansion, char **words,
 			 const struct member_set *set)
 {
-	g_autoptr(GPtrArray) members = present_members(set);
+	g_autoptr(GPtrArray) members = member_set__present(set);
 	g_autofree bool *applies = g_new0(bool, members->len);
 
 	for (; words && *words && members->len && expansion->list->check_filter; words++) {
@@ -405,8 +293,6 @@ int members_expand(char **specs, const char *filter, const struct name_list *lis
 	if (err)
 		return err;
 
-	*ret = g_ptr_array_new_with_free_func(free_member);
-	while (set->order.length)
-		g_ptr_array_add(*ret, g_queue_pop_head(&set->order));
+	*ret = member_set__take_all(set);
 	return 0;
 }

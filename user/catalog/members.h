@@ -2,21 +2,10 @@
 /* Expands groups, globs and subtractions against a list of event names. */
 #pragma once
 
-#include "catalog/counter.h"
+#include "catalog/member_set.h"
 
 #define SPEC_TEXT_MAX (256 * KIB)
 #define GROUP_DEPTH_MAX 16
-
-struct member {
-	char *name;
-	bool is_missing; /* a group names it, but it is not on the list */
-	bool is_sampled;
-	struct counter counter;
-	struct terms terms;
-	char *leader;
-	char *filter;
-	char *stacks_filter;
-};
 
 struct name_list {
 	char **names;
