@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/input.h"
 #include "cli/view_options.h"
+#include "output/page.h"
 #include "output/tables.h"
 
 #define OVERVIEW_ROWS 5
@@ -10,6 +11,7 @@
 enum format {
 	FORMAT_TEXT,
 	FORMAT_JSON,
+	FORMAT_HTML,
 	FORMAT_FOLDED,
 };
 
@@ -18,7 +20,7 @@ static char **stop_on;
 
 static const GOptionEntry options[] = {
 	{ "format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "The output (default: text)",
-	  "text|json|folded" },
+	  "text|json|html|folded" },
 	{ "stop-on", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &stop_on,
 	  "Tell how often this trigger would have fired", "TRIGGER" },
 	{ 0 },
@@ -26,10 +28,13 @@ static const GOptionEntry options[] = {
 
 static int write_report(struct report *report, enum format format)
 {
+	struct page *page = format == FORMAT_HTML ? page__new(report) : NULL;
 	int err = report__run(report);
 
 	if (err)
 		return err;
+	if (page)
+		return page__write(page, stdout);
 	if (format == FORMAT_FOLDED)
 		return report__write_folded(report, stdout);
 	if (format == FORMAT_JSON)
@@ -43,7 +48,9 @@ static int run(const struct arguments *arguments)
 {
 	const char *name = arguments->operands[0];
 	int format = option_choice(options, "format", format_name ?: "text");
-	u32 rows = format == FORMAT_JSON ? 0 : name ? VIEW_ROWS : OVERVIEW_ROWS;
+	u32 rows = format == FORMAT_JSON	   ? 0
+		   : name || format == FORMAT_HTML ? VIEW_ROWS
+						   : OVERVIEW_ROWS;
 	OWNED(stream) struct stream *stream = NULL;
 	OWNED(report) struct report *report = NULL;
 	struct view_options view_options;
