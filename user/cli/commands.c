@@ -15,6 +15,7 @@
 	X(wait) \
 	X(show) \
 	X(report) \
+	X(top) \
 	X(drain) \
 	X(detach)
 /* clang-format on */
