@@ -50,9 +50,7 @@ def by_event(samples, pid):
     found = {}
     for sample in samples:
         if sample.pid == pid:
-            # perf names a module's function only once something has made it read kallsyms.
-            text = re.sub(r"function=\S+ workqueue=", "", sample.text)
-            found.setdefault(sample.event, Counter())[sample.comm, sample.cpu, text] += 1
+            found.setdefault(sample.event, Counter())[sample.comm, sample.cpu, sample.text] += 1
     return found
 
 
