@@ -240,14 +240,14 @@ def would_fire(bpfpersist, *args):
 @pytest.mark.parametrize("kind", ["event", "runq", "blocked", "syscall", IO])
 def test_report_tells_how_often_a_trigger_would_have_fired(bpfpersist, stall, kind):
     stall.prepare(kind)
-    bpfpersist.attach("sched", "io", "syscalls:*_lseek", "syscalls:*_ppoll", "--comm", COMM)
+    bpfpersist.attach("sched", "io", "syscalls:*_lseek", "syscalls:*_ppoll")
     pids = [stall.run(kind, length).pid for length in (LONG, SHORT, LONG)]
     stall.run("syscall" if kind == "blocked" else "event", LONG if kind == "blocked" else 1)
     never = TRIGGERS[kind].replace(str(THRESHOLD), "100000")
     triggers = ["--stop-on", TRIGGERS[kind], "--stop-on", never]
 
     for source in [], ["-i", bpfpersist.drain()]:
-        often, rarely = would_fire(bpfpersist, *source, *triggers)
+        often, rarely = would_fire(bpfpersist, *source, *triggers, "--comm", COMM)
         assert (often["fired"], rarely["fired"]) == (2, 0)
         assert often["seen"] == rarely["seen"] >= 3 and often["tid"] in pids
     if kind != "io":

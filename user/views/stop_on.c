@@ -14,6 +14,7 @@ struct rehearsal {
 	s64 syscall;
 	u64 seen;
 	u64 fired;
+	u64 unfinished; /* of `fired`: hangs, or waits whose end was not recorded */
 	u64 first_at;
 	struct latency *waits;
 	const struct thread *thread; /* of the longest wait, or the first event that fires */
@@ -66,8 +67,11 @@ static void on_wait(void *data, const struct interval *wait)
 	rehearsal->seen++;
 	if (latency__add_interval(rehearsal->waits, wait))
 		rehearsal->thread = wait->thread;
-	if (interval__length(wait) > rehearsal->spec->threshold)
-		count_firing(rehearsal, wait->end);
+	if (interval__length(wait) <= rehearsal->spec->threshold)
+		return;
+	rehearsal->unfinished += wait->is_unfinished;
+	count_firing(rehearsal,
+		     wait->is_unfinished ? wait->start + rehearsal->spec->threshold : wait->end);
 }
 
 static void on_event(void *data, const struct event *event)
@@ -146,6 +150,7 @@ static const struct column columns[] = {
 	{ "trigger", "trigger", .type = CELL_TEXT },
 	{ "fired", "fires", .type = CELL_COUNT },
 	{ "seen", "out of", .type = CELL_COUNT },
+	{ "unfinished", "unfinished", CELL_COUNT, .is_rare = true },
 	{ "every", "once in", .type = CELL_DURATION },
 	{ "first_at", "first at", .type = CELL_TIME },
 	{ "p99", "p99", .type = CELL_DURATION },
@@ -163,6 +168,7 @@ static void put_row(struct table *table, const struct rehearsal *rehearsal, u64 
 	table__put_text(table, rehearsal->spec->text);
 	table__put_number(table, rehearsal->fired);
 	table__put_number(table, rehearsal->seen);
+	table__put_number(table, rehearsal->unfinished);
 	table__put_number_if(table, rehearsal->fired, span / MAX(rehearsal->fired, 1));
 	table__put_number_if(table, rehearsal->fired, rehearsal->first_at);
 	table__put_number_if(table, lengths->count,
