@@ -147,7 +147,8 @@ def test_a_long_trace_makes_a_small_page_and_loses_no_run(machine, bpfpersist, t
     assert len(html) < 6e6
     with browser(tmp_path, html) as page:
         slices, runs = page.execute_script(
-            """const runs = data.timeline.lanes.flatMap(l => l.slices.filter((_, i) => i % 5 === 3));
+            """const runs = data.timeline.lanes.flatMap(
+                   lane => lane.slices.filter((_, i) => i % 5 === 3));
                return [runs.length, runs.reduce((a, b) => a + b)];"""
         )
     assert slices <= 200000 and runs >= 400000

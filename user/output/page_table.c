@@ -132,7 +132,7 @@ static void append_row(const struct report *report, const struct table *table,
 	u32 columns = table->columns->len;
 	bool has_lines = false;
 
-	g_string_append(out, "\n<tbody><tr>");
+	g_string_append(out, "<tbody><tr>");
 	for (u32 i = 0; i < columns; i++)
 		if (placements[i].place == IN_ROW)
 			append_cell(report, table__column(table, i), &cells[i], placements[i].range,
@@ -147,7 +147,7 @@ static void append_row(const struct report *report, const struct table *table,
 		append_cell(report, table__column(table, i), &cells[i], placements[i].range, "dd",
 			    out);
 	}
-	g_string_append(out, has_lines ? "</dl>" : "");
+	g_string_append(out, has_lines ? "</dl></tbody>\n" : "</tbody>\n");
 }
 
 static void append_rows(const struct report *report, const struct table *table, GString *out)

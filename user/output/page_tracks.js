@@ -84,7 +84,7 @@ function cpuTrack({cpu, slices}, height) {
       const right = Math.min(view.x(ends[i]), view.width);
       const thread = threadOf(i);
       thread.timeInView += (right - left) * view.pixel * busyShare(i);
-      if (right - left > 24) wide.push([i, left, right]);
+      if (right - left > 6) wide.push([i, left, right]);
       for (let x = Math.floor(left); x < right; x++) {
         const part = (Math.min(right, x + 1) - Math.max(left, x)) * busyShare(i);
         const claim = thread.isDimmed ? part : part + 1;
