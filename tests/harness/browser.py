@@ -26,10 +26,9 @@ def browser(directory: Path, html: bytes) -> Iterator[webdriver.Chrome]:
     (directory / "page.html").write_bytes(html)
     options = webdriver.ChromeOptions()
     options.binary_location = find("chromium")
-    for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
-    options.add_argument(f"--user-data-dir={directory / 'profile'}")
+    flags = [*FLAGS, "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={directory}/user"]
+    for flag in flags + (["--no-sandbox"] if os.geteuid() == 0 else []):
+        options.add_argument(flag)  # type: ignore[no-untyped-call]
     with webdriver.Chrome(service=Service(find("chromedriver")), options=options) as page:
         page.get((directory / "page.html").as_uri())
         yield page
