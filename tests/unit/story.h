@@ -18,4 +18,4 @@ const struct report *tell_story(const char *view, const struct selection *select
 #define STORY(view, ...) tell_story(view, NULL, (const char *const[]){ __VA_ARGS__, NULL })
 
 /* The cells of those space-separated columns as people read them: "a|b\nc|d". */
-const char *story_cells(const struct report *report, const char *table_key, const char *keys);
+const char *story_cells(const struct report *told, const char *table_key, const char *keys);
