@@ -103,6 +103,9 @@ static int bind_map(const struct loader *loader, struct bpf_map *map)
 
 	if (bpf_map__is_internal(map) && !is_control)
 		return 0;
+	if (map == loader->skeleton->maps.captures &&
+	    !loader->skeleton->rodata->settings.has_classic_syscalls)
+		bpf_map__set_max_entries(map, 1);
 	if (map == loader->skeleton->maps.captures || map == loader->skeleton->maps.known_code)
 		return bpf_map__set_autocreate(map, loader->wants_caches);
 	if (map == loader->skeleton->maps.ticker)
