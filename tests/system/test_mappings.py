@@ -16,7 +16,7 @@ UNKNOWN = "[unknown]"
 
 @pytest.fixture(autouse=True)
 def trace(bpfpersist):
-    bpfpersist.attach("-g", PROBE, "--tracking-size", "256K")
+    bpfpersist.attach("-g", PROBE)
 
 
 def install(machine, path, workload="stacks", *objcopy_options, tmp_path=None):
@@ -132,17 +132,17 @@ def test_the_vdso_has_names(machine, bpfpersist):
 
 
 def test_a_mapping_in_use_outlasts_a_wrap_of_the_tracking_buffer(machine, bpfpersist):
+    small = bpfpersist.named("small")
+    small.attach("-g", PROBE, "--tracking-size", "128K")
     daemon = machine.spawn(["stacks", "serve"])
-    for served in range(1, 100):
+    long_path = "/." * 500 + "/usr/bin/env"
+    for served in range(1, 8):
+        machine.run([long_path] * 30 + ["true"])
         daemon.send("x")
         daemon.wait_for_output(f"served {served}\n")
-        machine.run(
-            ["stacks", "load", *[WORKLOADS / f"libplugin_{n}.so" for n in ("one", "two")] * 100]
-        )
-        if bpfpersist.status()["tracking"]["overwritten"] > 2000:
-            break
-    assert bpfpersist.status()["tracking"]["overwritten"] > 2000
-    assert [callers(event) for event in probes(bpfpersist, daemon.pid)] == [["serve"]] * served
+    small("stop")
+    assert small.status()["tracking"]["overwritten"] > 60
+    assert [callers(event) for event in probes(small, daemon.pid)] == [["serve"]] * served
 
 
 def test_a_saved_trace_brings_its_kernel_symbols(machine, bpfpersist):
@@ -197,7 +197,7 @@ def test_nearly_all_samples_of_a_compile_fall_in_a_known_mapping(machine, bpfper
 @pytest.mark.guest_only
 def test_the_symbols_of_a_module_travel_too(machine, bpfpersist):
     machine.run("mkdir layer empty inside; modprobe overlay")
-    bpfpersist.attach("kmem:kmalloc/stacks=kernel/", "--comm", "mount")
+    bpfpersist.attach("kmem:kmalloc/stacks=kernel/")
     machine.run("unshare -m mount -t overlay -o lowerdir=layer:empty overlay inside")
     text = show_on_host(machine, bpfpersist.drain())
     assert re.search(r"\tovl_fill_super\+0x\w+ \(\[overlay\]\)", text)
