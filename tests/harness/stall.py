@@ -44,5 +44,5 @@ def flood(machine: Machine, size: int) -> None:
 
 
 def wait_for_state(tracer: Tracer, state: str) -> Any:
-    wait_until(lambda: tracer.status()["state"] == state, f"the state {state}")
+    wait_until(lambda: bool(tracer.status()["state"] == state), f"the state {state}")
     return tracer.status()
