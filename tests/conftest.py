@@ -15,6 +15,7 @@ from vm.kernels import SERIES
 def pytest_addoption(parser):
     machines = ["host", *SERIES, "none"]
     parser.addoption("--machine", choices=machines, default="host", help="where to run commands")
+    parser.addoption("--every-step", action="store_true", help="in the slow tests of faults too")
 
 
 def runs_on(item, name):

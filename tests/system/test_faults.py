@@ -17,10 +17,11 @@ FAULTS = {
     "killed": (f"{CHANGES},munmap,exit_group", "signal=KILL"),
     "failing": (CHANGES, "error=ENOMEM"),
 }
-# An attach takes seconds under emulation, so a guest tries only a few, evenly spread.
-STEPS_IN_A_GUEST = 2
+# Without --every-step, only so many, evenly spread, where each one takes a second or more.
+SLOW_STEPS, STEPS_IN_A_GUEST = 12, 2
+IN_GUESTS = ["attach", "start", "drain-ringbuf"]
 NEIGHBOUR = f"{BPFFS}/neighbour"
-PROBE, FILLING = 3, 20_000  # events
+PROBE = 3  # events
 
 # One of each kind of link: generic, shared by two events, and sampling with a stack.
 MORE = (
@@ -73,7 +74,7 @@ class Subject:
         self.bpfpersist("detach", "--discard", check=False)
         for command in self.scenario.setup:
             self.bpfpersist(*self.words(command))
-            self.numbered.run(max(FILLING, self.size // 8), threads=1)
+            self.numbered.run(self.size // 8, threads=1)
 
     def run(self, *strace_options):
         self.machine.run("rm -rf out; mkdir out")
@@ -122,17 +123,22 @@ def kernel_objects(machine):
     }
 
 
-def steps_in(log, machine):
+def steps_in(log):
     """As strace counts them: a call's name, and which of that name."""
     seen, steps = Counter(), []
     for call in re.findall(r"^(\w+)\(", log, re.MULTILINE):
         seen[call] += 1
         steps.append((call, seen[call]))
-    if machine.is_guest:
-        return [
-            steps[len(steps) * (i + 1) // (STEPS_IN_A_GUEST + 1)] for i in range(STEPS_IN_A_GUEST)
-        ]
     return steps
+
+
+def chosen_steps(config, machine, scenario):
+    steps = steps_in(machine.read_text("steps"))
+    is_slow = any(MORE in command for command in (scenario.command, *scenario.setup))
+    count = STEPS_IN_A_GUEST if machine.is_guest else SLOW_STEPS if is_slow else len(steps)
+    if config.getoption("every_step") or count >= len(steps):
+        return steps
+    return [steps[len(steps) * (i + 1) // (count + 1)] for i in range(count)]
 
 
 @pytest.fixture
@@ -151,10 +157,16 @@ def neighbour(machine, bpfpersist):
         machine.run(["rm", "-r", NEIGHBOUR])
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[] if name in IN_GUESTS else pytest.mark.host_only)
+        for name in SCENARIOS
+    ],
+)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_next_command_finds_a_whole_trace_or_none(
-    machine, bpfpersist, perf, neighbour, name, fault
+    pytestconfig, machine, bpfpersist, perf, neighbour, name, fault
 ):
     calls, injection = FAULTS[fault]
     subject = Subject(bpfpersist, SCENARIOS[name])
@@ -170,7 +182,7 @@ def test_the_next_command_finds_a_whole_trace_or_none(
     shapes.append(shape)
     assert shapes[0] != shapes[-1]
 
-    for call, nth in steps_in(machine.read_text("steps"), machine):
+    for call, nth in chosen_steps(pytestconfig, machine, subject.scenario):
         if shape != shapes[0]:
             subject.set_up()
         result = subject.run(f"--trace={call}", f"--inject={call}:{injection}:when={nth}")

@@ -30,17 +30,16 @@ def test_a_cpu_that_goes_and_returns_loses_nothing(machine, numbered, perf, path
     assert {sample.cpu for sample in perf.script(afterwards, on_host=True)} == {0, 1}
 
 
-@pytest.mark.guest(cpus=128, kernel_args="maxcpus=2")
+@pytest.mark.guest("6.12", cpus=128, kernel_args="maxcpus=2")
 def test_absent_cpus_take_no_memory_beyond_the_size(machine, bpfpersist, numbered):
     assert machine.read_text("/sys/devices/system/cpu/possible") == "0-127\n" and machine.cpus == 2
     size = 16 * MIB
     numbered.attach("--size", str(size))
-    bpfpersist.attach("cpu-clock/freq=9,stacks/")
     numbered.run(size // 16)
     status = bpfpersist.status()
     maps = {m["name"]: m["bytes_memlock"] for m in machine.run(["bpftool", "-j", "map"]).json()}
     # The scope takes 4 MiB, for a byte per possible task.
-    assert sum(maps.values()) < size + status["tracking"]["size"] + 6 * MIB, maps
+    assert sum(maps.values()) < size + status["tracking"]["size"] + 5 * MIB, maps
     assert status["total"]["overwritten"] and status["buffer"]["used"] > 0.8 * size
 
 
