@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <bpf/libbpf.h>
 #include <locale.h>
 #include <stdio.h>
 
@@ -7,6 +8,7 @@
 int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, "");
+	libbpf_set_print(NULL);
 	if (argc < 2) {
 		tell("a command is needed; see 'bpfpersist --help'");
 		return 2;
