@@ -9,11 +9,13 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from xml.etree import ElementTree
 
-from harness import ROOT
+from harness import BUILD, ROOT
 from harness.host import host
 from harness.machine import MachineLost
 from vm import kernels
 
+# Those that touch registers, atomics and the PMU. `make test-arm64` runs all.
+ON_ARM64 = ["perf_agrees", "samplers"]
 INITIAL_PID_NAMESPACE = "pid:[4026531836]"
 NO_TESTS_COLLECTED = 5  # an exit status of pytest
 
@@ -46,10 +48,11 @@ def run_fuzzer(program: str) -> Counter[str]:
     return tally(int(not result.returncode), 0, result.returncode)
 
 
-def run_system_tests(machine: str) -> Counter[str]:
+def run_system_tests(machine: str, *files: str, **env: str) -> Counter[str]:
     with NamedTemporaryFile() as report:
         options = ["--no-header", f"--machine={machine}", f"--junitxml={report.name}"]
-        status = subprocess.call([sys.executable, "-m", "pytest", *options], cwd=ROOT)
+        command = [sys.executable, "-m", "pytest", *options, *files]
+        status = subprocess.call(command, cwd=ROOT, env={**os.environ, **env})
         cases = ElementTree.fromstring(report.read() or b"<none/>").findall(".//testcase")
     failed = sum(any(child.tag in ("failure", "error") for child in case) for case in cases)
     if machine == "none" and status == NO_TESTS_COLLECTED:
@@ -87,6 +90,9 @@ def main() -> int:
     for series in kernels.SERIES:
         print(f"\n== System tests in a guest, {kernels.fetch(series).release}", flush=True)
         total += run_system_tests(series)
+    print("\n== Some system tests in an arm64 guest", flush=True)
+    files = [f"tests/system/test_{name}.py" for name in ON_ARM64]
+    total += run_system_tests(kernels.SERIES[-1], *files, ARCH="aarch64", BUILD=f"{BUILD}/arm64")
     print(f"\n{total['passed']} passed, {total['failed']} failed")
     return 1 if total["failed"] else 0
 

@@ -94,19 +94,16 @@ class Subject:
         fired = {event["name"]: event["fired"] for event in before["events"]}
         self.machine.run(["numbered", "-s", self.numbered.comm, 1, PROBE])
         after = self.bpfpersist.status()
+        attached = [event for event in after["events"] if event["attached"]]
         return {
             "pins": pins,
             "state": before["state"],
             "marks": before["marks"],
             "is_full": after["buffer"]["full"] and after["buffer"]["when_full"] == "stop",
             "is_drained": before["undrained"] < 1000,
-            "events": [
-                (
-                    event["name"],
-                    event.get("dead_cpus", event["fired"] - fired.get(event["name"], 0)),
-                )
-                for event in after["events"]
-                if event["attached"]
+            "events": [(e["name"], e.get("dead_cpus")) for e in attached],
+            "probed": [
+                e["fired"] - fired[e["name"]] for e in attached if e["name"] in PATHS.values()
             ],
         }
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Machines of unusual shape, and what happens to one while a trace runs."""
 
+import re
 from datetime import datetime
 
 import pytest
@@ -111,3 +112,4 @@ def test_the_calls_of_a_32_bit_task_have_its_names_and_arguments(machine, bpfper
     lines = bpfpersist("show").stdout.splitlines()
     assert "write(" in lines[-3] and "0x2000, 0x3000, 0x4000, 0x5000, 0x6000)" in lines[-3], lines
     assert "write = -9 (EBADF)" in lines[-2] and "exit(" in lines[-1], lines
+    assert re.search(r"\bwrite\b", bpfpersist("report", "syscalls").stdout)
