@@ -8,6 +8,7 @@ from harness.host import host
 from harness.numbered import Numbered
 from harness.perf import Perf
 from harness.tracer import tracer
+from vm.architecture import TARGET
 from vm.guest import guest
 from vm.kernels import SERIES
 
@@ -19,6 +20,8 @@ def pytest_addoption(parser):
 
 
 def runs_on(item, name):
+    if TARGET.is_foreign and item.get_closest_marker("native_only"):
+        return False
     if limit := item.get_closest_marker("guest_only") or item.get_closest_marker("guest"):
         return name in (limit.args or SERIES)
     if not {"machine", "shared_machine"} & set(item.fixturenames):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from harness import BUILD, ROOT
 from stacks import PROBE, callers, frames, probes, show_on_host
+from vm.architecture import TARGET
 
 WORKLOADS = BUILD / "workloads"
 UNKNOWN = "[unknown]"
@@ -23,7 +24,8 @@ def install(machine, path, workload="stacks", *objcopy_options, tmp_path=None):
     """Writes in place, so that a file which is there keeps its inode."""
     source = WORKLOADS / workload
     if objcopy_options:
-        subprocess.run(["objcopy", *objcopy_options, source, tmp_path / "copy"], check=True)
+        objcopy = f"{TARGET.name}-linux-gnu-objcopy"
+        subprocess.run([objcopy, *objcopy_options, source, tmp_path / "copy"], check=True)
         source = tmp_path / "copy"
     path = machine.write(path, source.read_bytes())
     machine.run(["chmod", "755", path])
@@ -33,7 +35,7 @@ def install(machine, path, workload="stacks", *objcopy_options, tmp_path=None):
 def own_frames(bpfpersist, pid, *args):
     """Those of the program itself, under `stacks recurse 0`."""
     [event] = probes(bpfpersist, pid, *args)
-    return [symbol for symbol, file in frames(event) if "/program" in file]
+    return [symbol for symbol, file in frames(event) if "/program" in file and symbol != "_start"]
 
 
 def test_a_daemon_older_than_the_trace_resolves_also_after_a_reset(machine, bpfpersist, perf):
@@ -173,6 +175,7 @@ def compiler_for(machine):
     return "LD_LIBRARY_PATH=$PWD ./gcc -B. -fno-use-linker-plugin"
 
 
+@pytest.mark.native_only
 def test_nearly_all_samples_of_a_compile_fall_in_a_known_mapping(machine, bpfpersist, perf):
     def known_share(path):
         output = perf("script", "-G", "--comms", "gcc,cc1,as", "-F", "ip,dso", "-i", path).stdout

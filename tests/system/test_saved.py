@@ -133,6 +133,15 @@ def test_a_file_that_cannot_be_read_is_told_why(machine, bpfpersist, make, cause
     assert cause in message and message.count("\n") == 1
 
 
+@pytest.mark.parametrize("offset", [16, 32, 48], ids=["an attribute", "all attributes", "the data"])
+def test_a_file_that_claims_an_absurd_size_is_refused_at_once(machine, bpfpersist, offset):
+    machine.run("perf record -q -N -e cs -o good true")
+    data = bytearray(machine.read("good"))
+    data[offset : offset + 8] = (2**50).to_bytes(8, "little")
+    result = bpfpersist("show", "-i", machine.write("bad", bytes(data)), check=False)
+    assert result.status == 1 and "bad: " in result.stderr and result.peak_memory < 64 * 2**20
+
+
 def test_endless_other_input_is_refused_at_once(machine):
     result = machine.run("bpfpersist show -i /dev/zero", check=False)
     assert result.status == 1 and "not a perf.data" in result.stderr

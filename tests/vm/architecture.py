@@ -31,7 +31,8 @@ ARCHITECTURES = [
         debian="arm64",
         # It has a cycle counter, and none of the newer features that are slow to emulate.
         qemu="qemu-system-aarch64 -machine virt,gic-version=3 -cpu neoverse-n1",
-        kernel_args="console=ttyAMA0",
+        # An emulated PMU interrupt is so slow that the kernel would lower the sampling rate.
+        kernel_args="console=ttyAMA0 sysctl.kernel.perf_cpu_time_max_percent=0",
     ),
 ]
 
