@@ -3,7 +3,8 @@
 
 LINTED := $(BUILD)/lint
 CODE_FOLDERS := $(wildcard .ci bpf mk packaging tests user vmlinux)
-SCRIPTS := $(shell grep -rIlE '^.!/(usr/)?bin/(env )?(ba)?sh$$' $(CODE_FOLDERS))
+SCRIPTS := $(shell grep -rIlE '^.!/(usr/)?bin/(env )?(ba)?sh$$' $(CODE_FOLDERS)) \
+	packaging/completion.bash
 FILES ?= $(shell find $(CODE_FOLDERS) -name '*.[ch]' -o -name '*.py') $(SCRIPTS)
 TYPED_PYTHON := $(wildcard tests/run.py tests/bench tests/harness tests/vm)
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "catalog/spec.h"
 
+#include "catalog/counter.h"
+#include "catalog/group.h"
 #include "catalog/filter.h"
 #include "catalog/format.h"
 #include "catalog/members.h"
@@ -210,4 +212,15 @@ int specs_match(char **specs, char **names, GPtrArray **ret)
 		if (g_hash_table_contains(covered, *names))
 			g_ptr_array_add(*ret, *names);
 	return 0;
+}
+
+char **specs_list_words(void)
+{
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+	for_each_item(struct group, group, groups_all())
+		g_strv_builder_add(words, group->name);
+	for (size_t i = 0; counter_name_at(i); i++)
+		g_strv_builder_add(words, counter_name_at(i));
+	return g_strv_builder_end(words);
 }

@@ -46,3 +46,6 @@ int specs_count(const char *group, char **names, unsigned *ret_present, unsigned
  * covers none is a usage error.
  */
 int specs_match(char **specs, char **names, GPtrArray **ret);
+
+/* The groups and the sampled events: all the specs that are not tracepoints. */
+char **specs_list_words(void);

@@ -8,7 +8,7 @@
 static char *trace_name;
 static char *bpffs;
 
-const GOptionEntry common_options[] = {
+static const GOptionEntry common_options[] = {
 	{ "name", 'n', 0, G_OPTION_ARG_FILENAME, &trace_name, "The trace (default: default)",
 	  "NAME" },
 	{ "bpffs", 0, 0, G_OPTION_ARG_FILENAME, &bpffs,
@@ -106,14 +106,31 @@ int command__main(const struct command *command, char **argv)
 	return result == -EUSAGE ? 2 : 1;
 }
 
-void commands_print_help(void)
+int command__find(const char *name, const struct command **ret)
 {
-	puts("Usage: bpfpersist COMMAND [OPTION...]\n\n"
-	     "A tracer that keeps recording when no tool is running.\n\nCommands:");
-	for (const struct command *const *command = commands; *command; command++)
-		printf("  %-9s%s\n", (*command)->name, (*command)->summary);
-	puts("\nExample:\n  bpfpersist attach io\n  bpfpersist drain > perf.data\n\n"
-	     "'bpfpersist COMMAND --help' describes a command.");
+	for (const struct command *const *command = commands; *command; command++) {
+		if (!strcmp(name, (*command)->name)) {
+			*ret = *command;
+			return 0;
+		}
+	}
+	return fail_usage("'%s' is not a command; see 'bpfpersist --help'", name);
+}
+
+static void add_options(GPtrArray *options, const GOptionEntry *table)
+{
+	for (; table && table->long_name; table++)
+		g_ptr_array_add(options, (void *)table);
+}
+
+GPtrArray *command__options(const struct command *command)
+{
+	GPtrArray *options = g_ptr_array_new();
+
+	for (int i = 0; command && i < COMMAND_OPTION_TABLES; i++)
+		add_options(options, command->options[i]);
+	add_options(options, common_options);
+	return options;
 }
 
 int option_choice(const GOptionEntry *options, const char *name, const char *value)

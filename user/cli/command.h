@@ -20,6 +20,7 @@ struct command {
 	unsigned min_operands;
 	unsigned max_operands;
 	bool takes_command_line;
+	bool is_internal;	 /* left out of help and completion */
 	const char *summary;	 /* one line */
 	const char *description; /* paragraphs */
 	const char *example;	 /* command lines */
@@ -29,13 +30,19 @@ struct command {
 	int (*run)(const struct arguments *arguments);
 };
 
-/* NULL-terminated, in the order of the help. */
+/* NULL-terminated, in the order of the help, with the internal ones last. */
 extern const struct command *const commands[];
-extern const GOptionEntry common_options[];
+
+#define for_each_public_command(item)                                  \
+	for (const struct command *const *item##_at = commands, *item; \
+	     ((item) = *item##_at) && !(item)->is_internal; item##_at++)
 
 /* Gives the exit status. */
 int command__main(const struct command *command, char **argv);
-void commands_print_help(void);
+/* Names match exactly: `st` would fit three commands, and `d` both drain and detach. */
+int command__find(const char *name, const struct command **ret);
+/* Its own GOptionEntry pointers, then the common ones. For NULL, only those. */
+GPtrArray *command__options(const struct command *command);
 
 /* One line on stderr, safe for a terminal. */
 void tell(const char *format, ...) PRINTF_LIKE(1);

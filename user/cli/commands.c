@@ -17,7 +17,9 @@
 	X(report) \
 	X(top) \
 	X(drain) \
-	X(detach)
+	X(detach) \
+	X(help) \
+	X(complete)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;
