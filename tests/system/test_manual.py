@@ -31,18 +31,20 @@ def test_no_command_of_the_manual_is_a_usage_error(machine, bpfpersist, page):
     """Some name a reader's own tasks, marks and files, and may fail for lack of them."""
     bpfpersist.attach("sched", "syscalls", "block:block_rq_issue", "block:block_rq_complete")
     machine.run("bpfpersist mark 'deploy begins' && bpfpersist drain --keep > perf.data")
+    machine.write("Makefile", "all:\n")
     for line in examples(page):
+        # perf reads a pipe on its input in place of perf.data.
+        script = f"exec < /dev/null; PID=$$; {line}"
         # Each attach has a bpffs to itself, so that its options meet no other trace's.
         if re.match(r"bpfpersist (attach|detach)", line):
             setup = "mount -t bpf bpf /sys/fs/bpf; "
             setup += "bpfpersist attach --size 8M sched; " if "detach" in line else ""
-            command = ["unshare", "-m", "bash", "-c", setup + line]
+            command = ["unshare", "-m", "bash", "-c", setup + script]
         else:
-            command = ["bash", "-c", line]
+            command = ["bash", "-c", script]
         waits = re.search(r"bpfpersist (wait|top)|--follow", line)
         result = machine.run(["timeout", 1 if waits else 60, *command], check=False)
-        assert result.status < 128 and (waits or result.status != TIMED_OUT), (line, result)
-        assert result.status != 2 or "bpfpersist:" not in result.stderr.splitlines()[-1], line
+        assert result.status in (0, 1) or (waits and result.status == TIMED_OUT), result
 
 
 def test_the_reference_is_current(bpfpersist):
