@@ -20,7 +20,7 @@ def held(runner: Tracer) -> int:
 
 def record_scheduler(machine: Machine, runner: Tracer, events: int) -> int:
     while held(runner) < events:
-        machine.run(MESSAGING)
+        machine.run(f"{MESSAGING}; taskset -c 0 perf bench sched pipe --loop 100000")
     runner("stop")
     return held(runner)
 
