@@ -24,7 +24,7 @@ const struct command reset_command = {
 	.name = "reset",
 	.summary = "Empty the buffer and the counts",
 	.description = "The trace keeps its events, and goes on recording or stays stopped.",
-	.example = "  bpfpersist reset && ./experiment && bpfpersist stop",
+	.example = "  bpfpersist reset && make && bpfpersist stop",
 	.options = { options },
 	.run = run,
 };
