@@ -235,6 +235,7 @@ static void a_long_ledger_stays_small_and_right(void **state)
 	struct holdings holdings = { 0 };
 	struct ledger ledger = { 0 };
 	g_autoptr(GArray) sums = NULL;
+	u64 held[4] = { 0 };
 
 	/* The first two take turns for 900,000 rounds, and then the other two. */
 	for (u64 turn = 0; turn < 1000000; turn++)
@@ -244,8 +245,13 @@ static void a_long_ledger_stays_small_and_right(void **state)
 	sums = holdings__finish(&holdings);
 	assert_in_range(ledger.capacity, 1, 16384);
 	assert_in_range(holdings.total, 999000, 1000000);
-	assert_true(g_array_index(sums, struct turn, 1).holder >= &threads[2]);
-	assert_in_range(g_array_index(sums, struct turn, 1).held, 480000, 500000);
+	for (u32 i = 0; i < sums->len; i++) {
+		const struct turn *sum = &g_array_index(sums, struct turn, i);
+
+		held[sum->holder - threads] = sum->held;
+	}
+	assert_in_range(held[2], 480000, 500000);
+	assert_in_range(held[3], 480000, 500000);
 	ledger__clear(&ledger);
 }
 

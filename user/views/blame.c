@@ -46,6 +46,8 @@ static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amo
 	g_autoptr(GArray) turns = holdings__finish(holdings);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
 	g_autofree struct culprit *culprits = g_new0(struct culprit, turns->len + 1);
+	g_autofree const struct turn **heaviest = g_new(const struct turn *, turns->len + 1);
+	struct culprit *found = NULL;
 	struct blame blame = { 0 };
 	u64 unnamed = holdings->total;
 	u32 count = 0;
@@ -55,15 +57,20 @@ static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amo
 	for (u32 i = 0; i < turns->len; i++) {
 		const struct turn *turn = &g_array_index(turns, struct turn, i);
 		struct group *name = threads__group(pass__threads(pass), BY_COMM, turn->holder, 0);
-		struct culprit *culprit = g_hash_table_lookup(by_name, name);
 
-		if (!culprit) {
-			culprit = &culprits[count++];
-			*culprit = (struct culprit){ .heaviest = turn->holder, .comm = name->name };
-			g_hash_table_insert(by_name, name, culprit);
+		/* A crowd is mostly of one name. */
+		if (!found || found->comm != name->name)
+			found = g_hash_table_lookup(by_name, name);
+		if (!found) {
+			found = &culprits[count++];
+			found->comm = name->name;
+			g_hash_table_insert(by_name, name, found);
 		}
-		culprit->tasks++;
-		culprit->amount += turn->held;
+		if (!found->tasks++ || turn__outweighs(turn, heaviest[found - culprits])) {
+			heaviest[found - culprits] = turn;
+			found->heaviest = turn->holder;
+		}
+		found->amount += turn->held;
 	}
 	qsort(culprits, count, sizeof(*culprits), compare_culprits);
 	for (; blame.count < MIN(count, BLAME_CULPRITS); blame.count++) {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "views/ledger.h"
 
-#include "views/table.h"
-
 #define EXACT_TURNS 1024
 #define FIRST_CAPACITY 256
 #define SPARE_TURNS 4096
@@ -28,13 +26,6 @@ void holdings__add(struct holdings *holdings, struct thread *holder, u64 held)
 	holder->scratch += held;
 }
 
-static int compare_turns(const void *left, const void *right)
-{
-	const struct turn *a = left, *b = right;
-
-	return COMPARE(b->held, a->held) ?: COMPARE(a->holder->task.tid, b->holder->task.tid);
-}
-
 GArray *holdings__finish(struct holdings *holdings)
 {
 	GArray *turns = holdings->turns ?: g_array_new(false, false, sizeof(struct turn));
@@ -45,7 +36,6 @@ GArray *holdings__finish(struct holdings *holdings)
 		turn->held = turn->holder->scratch;
 		turn->holder->scratch = 0;
 	}
-	g_array_sort(turns, compare_turns);
 	holdings->turns = NULL;
 	return turns;
 }
@@ -58,10 +48,25 @@ void holdings__add_ledger(struct holdings *holdings, const struct ledger *ledger
 		u64 start = MAX(turn->start, from), end = MIN(turn->end, until);
 		u64 length = turn->end - turn->start;
 
-		if (start < end)
+		if (start < end && end - start == length)
+			holdings__add(holdings, turn->holder, turn->held);
+		else if (start < end)
 			holdings__add(holdings, turn->holder,
 				      (unsigned __int128)turn->held * (end - start) / length);
 	}
+}
+
+/* Keeps the heaviest in order, without sorting the many that do not make it. */
+static u32 keep_heaviest(struct turn *kept, u32 count, const struct turn *turn)
+{
+	u32 position = count;
+
+	for (; position && turn__outweighs(turn, &kept[position - 1]); position--)
+		if (position < HOLDERS_PER_BLOCK)
+			kept[position] = kept[position - 1];
+	if (position < HOLDERS_PER_BLOCK)
+		kept[position] = *turn;
+	return MIN(count + 1, HOLDERS_PER_BLOCK);
 }
 
 /* Writes no more turns than it has read, so `out` may be `turns`. */
@@ -75,11 +80,12 @@ static u32 merge_block(const struct turn *turns, u32 count, u64 start, struct tu
 	for (u32 i = 0; i < count; i++)
 		holdings__add(&holdings, turns[i].holder, turns[i].held);
 	sums = holdings__finish(&holdings);
-	for (; written < MIN(sums->len, HOLDERS_PER_BLOCK); written++) {
-		const struct turn *sum = &g_array_index(sums, struct turn, written);
-
-		out[written] = (struct turn){ start, end, sum->held, sum->holder };
-		holdings.total -= sum->held;
+	for (u32 i = 0; i < sums->len; i++)
+		written = keep_heaviest(out, written, &g_array_index(sums, struct turn, i));
+	for (u32 i = 0; i < written; i++) {
+		out[i].start = start;
+		out[i].end = end;
+		holdings.total -= out[i].held;
 	}
 	if (holdings.total)
 		out[written++] = (struct turn){ start, end, holdings.total, NULL };

@@ -15,6 +15,11 @@ struct turn {
 	struct thread *holder; /* NULL for a block's lesser holders */
 };
 
+static inline bool turn__outweighs(const struct turn *a, const struct turn *b)
+{
+	return a->held != b->held ? a->held > b->held : a->holder->task.tid < b->holder->task.tid;
+}
+
 /* Starts as zeros. */
 struct ledger {
 	struct turn *turns; /* by their ends */
@@ -42,5 +47,5 @@ struct holdings {
 void holdings__add(struct holdings *holdings, struct thread *holder, u64 held);
 void holdings__add_ledger(struct holdings *holdings, const struct ledger *ledger, u64 from,
 			  u64 until);
-/* Ends the summing, and gives struct turn, largest first. */
+/* Ends the summing, and gives struct turn, in no order. */
 GArray *holdings__finish(struct holdings *holdings);
