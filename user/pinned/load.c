@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/load.h"
 
+#include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
 #include "trace.skel.h"
@@ -44,6 +45,20 @@ static int fail_with_warning(void)
 		reason);
 }
 
+/*
+ * For a type or kfunc that vmlinux lacks, libbpf searches the modules, which takes CAP_SYS_ADMIN.
+ * Version 1.1 then fails the load. It tries only once, so let a harmless search be the first.
+ */
+static void forgo_modules(struct trace_bpf *skeleton)
+{
+	u32 id;
+
+	if (bpf_btf_get_next_id(0, &id) != -EPERM)
+		return;
+	bpf_program__set_attach_target(skeleton->progs.track_fork, 0, "no such tracepoint");
+	g_string_truncate(warnings, 0);
+}
+
 int loader__new(const struct trace *trace, struct loader **ret)
 {
 	OWNED(loader) struct loader *loader = g_new0(struct loader, 1);
@@ -55,6 +70,7 @@ int loader__new(const struct trace *trace, struct loader **ret)
 	loader->skeleton = trace_bpf__open();
 	if (!loader->skeleton)
 		return fail_with_warning();
+	forgo_modules(loader->skeleton);
 	bpf_object__for_each_program(program, loader->skeleton->obj)
 		bpf_program__set_autoload(program, false);
 	loader__settings(loader)->geometry = trace->geometry;
