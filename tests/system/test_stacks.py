@@ -4,6 +4,7 @@
 import re
 import struct
 from collections import Counter
+from itertools import groupby
 
 import pytest
 from stacks import PROBE, callers, frames, in_kernel, number, probes, show_on_host
@@ -103,7 +104,9 @@ def test_stacks_outlast_a_second_attach_without_them(machine, bpfpersist, perf):
 def test_stacks_equal_those_of_perf_record(machine, bpfpersist, perf):
     def stacks(path):
         samples = perf.script(path, "--pid", str(pid), stacks=True)
-        return Counter(tuple((f.symbol, f.file) for f in sample.stack) for sample in samples)
+        # On arm64 perf adds the link register, which may repeat the caller.
+        runs = (groupby((f.symbol, f.file) for f in sample.stack) for sample in samples)
+        return Counter(tuple(frame for frame, _ in run) for run in runs)
 
     bpfpersist.attach("-g", "sched:sched_switch", "--filter", "prev_state == 1")
     with perf.record("-g", "-e", "sched:sched_switch", "--filter", "prev_state == 1") as reference:
