@@ -4,6 +4,7 @@
 import re
 
 import pytest
+from harness.stall import COMM, Staller
 
 
 def rows(bpfpersist, table, *args):
@@ -86,3 +87,11 @@ def test_live_and_saved_reports_are_identical(machine, bpfpersist, disk):
 def test_a_wrong_request_is_told_what_would_work(bpfpersist, args, status, message):
     bpfpersist.attach("sched:sched_process_exec")
     assert message in bpfpersist.fails("report", *args, status=status)
+
+
+@pytest.mark.parametrize("events", ["sched", "sched:sched_switch,sched:sched_waking"])
+def test_a_task_that_enters_the_scope_while_it_runs_keeps_its_waits(machine, bpfpersist, events):
+    bpfpersist.attach(events, "--comm", COMM)
+    pids = {Staller(machine).run("blocked", 100).pid for _ in range(4)}
+    tasks = rows(bpfpersist, "sched", "sched", "--limit", 0)
+    assert pids <= {row["tid"] for row in tasks if row["voluntary"]}

@@ -46,7 +46,7 @@ static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amo
 	g_autoptr(GArray) turns = holdings__finish(holdings);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
 	g_autofree struct culprit *culprits = g_new0(struct culprit, turns->len + 1);
-	g_autofree const struct turn **heaviest = g_new(const struct turn *, turns->len + 1);
+	g_autofree const struct turn **heaviest = g_new0(const struct turn *, turns->len + 1);
 	struct culprit *found = NULL;
 	struct blame blame = { 0 };
 	u64 unnamed = holdings->total;

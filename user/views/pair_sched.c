@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Switches, wakeups and migrations into running, run-queue and blocked intervals. */
+#include "views/membership.h"
 #include "views/pairing.h"
 #include "views/tally.h"
 
@@ -52,7 +53,7 @@ struct sched_pairing {
 	struct slots *states;
 	struct sched_cpu *cpus;
 	u32 cpu_count;
-	bool is_scoped;
+	struct membership *membership; /* NULL unless the trace has a scope */
 	bool misses_switches;
 	struct field prev_pid, prev_comm, prev_state, next_pid, next_comm;
 	struct field moved_pid, moved_comm, dest_cpu;
@@ -190,20 +191,6 @@ static bool switch_in(struct sched_pairing *sched, struct thread *thread, struct
 	return state->has_run && state->last_cpu != event->cpu;
 }
 
-/*
- * A scoped trace has every switch of its own tasks. So a task that came or went unseen is an
- * outsider, whose waits would come out wrong.
- */
-static void note_missed_switch(struct sched_pairing *sched, struct thread *went,
-			       struct thread *came)
-{
-	bool is_exec = went->task.pid == came->task.tid;
-
-	sched->misses_switches = true;
-	if (sched->is_scoped && !is_exec)
-		went->is_outsider = came->is_outsider = true;
-}
-
 static void on_switch(void *data, const struct event *event)
 {
 	struct sched_pairing *sched = data;
@@ -220,10 +207,12 @@ static void on_switch(void *data, const struct event *event)
 
 	if (!cpu->current)
 		cpu->current = prev;
+	if (sched->membership)
+		membership__see_switch(sched->membership, event->cpu, cpu->current, prev, next);
 	if (cpu->current == prev)
 		emit_running(sched, event->cpu, event->time, task_state, false);
 	else
-		note_missed_switch(sched, cpu->current, prev);
+		sched->misses_switches = true;
 	cpu->current = next;
 	cpu->since = event->time;
 
@@ -360,7 +349,8 @@ static void *start(struct pass *pass)
 		return NULL;
 	sched = pass__alloc(pass, sizeof(*sched));
 	sched->pass = pass;
-	sched->is_scoped = sched->misses_switches = info->scope;
+	sched->misses_switches = info->scope;
+	sched->membership = info->scope ? membership__new(pass) : NULL;
 	sched->threads = pass__threads(pass);
 	sched->interrupts = interrupt_pairing__of(pass);
 	sched->states = slots__new(pass, sizeof(struct sched_thread), NULL);

@@ -27,7 +27,8 @@ struct thread {
 	bool is_selected; /* by --pid, --comm and --cgroup */
 	bool has_exited;
 	bool is_gone;	  /* has left the CPU for good */
-	bool is_outsider; /* outside the trace's scope: only glimpses of it were recorded */
+	bool is_insider;  /* known to be within the trace's scope */
+	bool is_outsider; /* outside it: only glimpses of it were recorded */
 	struct group *groups[GROUPINGS];
 	u64 scratch; /* see struct holdings */
 };
