@@ -5,8 +5,11 @@
 #include "bpf/layout.h"
 #include "bpf/record.h"
 
-/* An event with a program to itself gets the kernel's count of skipped runs to itself. */
-#define GENERIC_PROGRAMS 32
+/*
+ * An event with a program to itself gets the kernel's count of skipped runs to itself, but each
+ * takes the verifier some milliseconds. The last serves all further events of an attach.
+ */
+#define GENERIC_PROGRAMS 16
 
 struct settings {
 	struct geometry geometry;

@@ -84,7 +84,7 @@ static void plan_generic(struct attachment *attachment, struct addition *additio
 	struct event_config *config = &attachment->trace->control->events[addition->event->type];
 	struct settings *settings = loader__settings(attachment->loader);
 	bool is_syscall = !strcmp(format->system, "syscalls");
-	u32 program = attachment->generic_count % GENERIC_PROGRAMS;
+	u32 program = MIN(attachment->generic_count, GENERIC_PROGRAMS - 1);
 
 	settings->has_classic_syscalls |= is_syscall;
 	config->epoch++;

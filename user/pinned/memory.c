@@ -110,7 +110,7 @@ void memory__free(struct memory *memory)
 
 static u64 default_size(const struct memory *memory, u32 cpus)
 {
-	u64 size = MIN(MAX(memory->total / 64, 16 * MIB), 64 * MIB * g_get_num_processors());
+	u64 size = MIN(MAX(memory->total / 64, 16 * MIB), 32 * MIB * g_get_num_processors());
 
 	size = MIN(MIN(size, GIB), memory->headroom / 4);
 	return round_up(MAX(size / MIB * MIB, geometry_minimum(cpus)), MIB);
