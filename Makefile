@@ -9,8 +9,8 @@ CFLAGS ?= -O2 -g
 # The BPF programs read registers, so they are built for the architecture of the binary.
 ARCH = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
-LIBRARIES := glib-2.0 inih json-c libbpf libdw libelf libseccomp libtraceevent libtracefs \
-	libzstd smartcols
+LIBRARIES := glib-2.0 inih json-c libbpf libdw libelf libseccomp libtraceevent libzstd \
+	smartcols
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm
 
