@@ -4,7 +4,7 @@
 
 void make_seeds(void)
 {
-	for_each_item(struct group, group, groups_built_in()) {
+	for_each_item(struct event_group, group, groups_built_in()) {
 		g_autofree char *path = g_strdup_printf("groups/%s.ini", group->name);
 		g_autofree char *text = NULL;
 		size_t size;
@@ -17,5 +17,5 @@ void make_seeds(void)
 
 void try_input(const char *bytes, size_t size)
 {
-	group__free(group__parse("fuzzed.ini", bytes, size));
+	event_group__free(event_group__parse("fuzzed.ini", bytes, size));
 }

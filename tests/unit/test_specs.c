@@ -136,7 +136,7 @@ static void a_trace_is_matched_without_the_kernel(void **state)
 static void built_in_groups_are_described_and_use_no_globs(void **state)
 {
 	assert_true(groups_built_in()->len >= 16);
-	for_each_item(struct group, group, groups_built_in()) {
+	for_each_item(struct event_group, group, groups_built_in()) {
 		assert_null(group->error);
 		assert_non_null(group->description);
 		for_each_item(struct group_block, block, group->blocks)
@@ -156,8 +156,9 @@ static void a_group_file_reads_the_same_however_it_was_saved(void **state)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-		OWNED(group)
-		struct group *group = group__parse("/x/G.ini", texts[i], strlen(texts[i]));
+		OWNED(event_group)
+		struct event_group *group =
+			event_group__parse("/x/G.ini", texts[i], strlen(texts[i]));
 		struct group_block **blocks = (struct group_block **)group->blocks->pdata;
 
 		assert_null(group->error);
@@ -172,7 +173,8 @@ static void a_group_file_reads_the_same_however_it_was_saved(void **state)
 
 static void expect_group_error(const char *text, const char *expected)
 {
-	OWNED(group) struct group *group = group__parse("g.ini", text, strlen(text));
+	OWNED(event_group)
+	struct event_group *group = event_group__parse("g.ini", text, strlen(text));
 
 	if (!group->error || !g_str_has_prefix(group->error, expected))
 		fail_msg("%.60s: %s", text, group->error);

@@ -14,7 +14,7 @@ static const struct {
 };
 
 struct parser {
-	struct group *group;
+	struct event_group *group;
 	const char *rest;
 	unsigned line;
 	unsigned error_line;
@@ -32,7 +32,7 @@ static void free_block(void *pointer)
 	g_free(block);
 }
 
-void group__free(struct group *group)
+void event_group__free(struct event_group *group)
 {
 	if (!group)
 		return;
@@ -151,7 +151,7 @@ static char *read_line(char *line, int capacity, void *context)
 	return line;
 }
 
-static int parse_text(struct group *group, const char *text, size_t size)
+static int parse_text(struct event_group *group, const char *text, size_t size)
 {
 	struct parser parser = { .group = group, .rest = text };
 	int bad_line;
@@ -172,10 +172,10 @@ static int parse_text(struct group *group, const char *text, size_t size)
 	return 0;
 }
 
-static struct group *new_group(const char *path)
+static struct event_group *new_group(const char *path)
 {
 	g_autofree char *file = g_path_get_basename(path);
-	struct group *group = g_new0(struct group, 1);
+	struct event_group *group = g_new0(struct event_group, 1);
 
 	group->name = g_ascii_strdown(file, strcspn(file, "."));
 	group->path = g_strdup(path);
@@ -183,20 +183,20 @@ static struct group *new_group(const char *path)
 	return group;
 }
 
-struct group *group__parse(const char *path, const char *text, size_t size)
+struct event_group *event_group__parse(const char *path, const char *text, size_t size)
 {
-	struct group *group = new_group(path);
+	struct event_group *group = new_group(path);
 
 	if (parse_text(group, text, size))
 		group->error = g_strdup(error_message());
 	return group;
 }
 
-static struct group *read_group(const char *path)
+static struct event_group *read_group(const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;
-	struct group *group;
+	struct event_group *group;
 	struct stat status;
 	gsize size;
 
@@ -206,7 +206,7 @@ static struct group *read_group(const char *path)
 			    "%s: a group is a regular file of at most %lluK", path,
 			    GROUP_FILE_MAX / KIB);
 	else if (g_file_get_contents(path, &text, &size, &error))
-		return group__parse(path, text, size);
+		return event_group__parse(path, text, size);
 	group = new_group(path);
 	group->error = g_strdup(error->message);
 	return group;
@@ -220,7 +220,7 @@ static void read_folder(const char *configuration, GHashTable *by_name)
 
 	while (dir && (file = g_dir_read_name(dir))) {
 		g_autofree char *path = g_build_filename(folder, file, NULL);
-		struct group *group;
+		struct event_group *group;
 
 		/* Not the backups that editors and package managers leave. */
 		if (!g_regex_match_simple("^\\w[\\w-]*\\.ini$", file,
@@ -233,13 +233,14 @@ static void read_folder(const char *configuration, GHashTable *by_name)
 
 static int compare_groups(const void *a, const void *b)
 {
-	return strcmp((*(struct group *const *)a)->name, (*(struct group *const *)b)->name);
+	return strcmp((*(struct event_group *const *)a)->name,
+		      (*(struct event_group *const *)b)->name);
 }
 
 static void free_group(void *group)
 {
-	if (!((struct group *)group)->is_built_in)
-		group__free(group);
+	if (!((struct event_group *)group)->is_built_in)
+		event_group__free(group);
 }
 
 const GPtrArray *groups_built_in(void)
@@ -251,7 +252,8 @@ const GPtrArray *groups_built_in(void)
 	groups = g_ptr_array_new();
 	for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
 		const char *text = built_in[i].text;
-		struct group *group = group__parse(built_in[i].path, text, strlen(text));
+		struct event_group *group =
+			event_group__parse(built_in[i].path, text, strlen(text));
 
 		group->is_built_in = true;
 		g_ptr_array_add(groups, group);
@@ -266,7 +268,7 @@ static GHashTable *groups_by_name(void)
 	if (by_name)
 		return by_name;
 	by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_group);
-	for_each_item(struct group, group, groups_built_in())
+	for_each_item(struct event_group, group, groups_built_in())
 		g_hash_table_insert(by_name, group->name, group);
 	read_folder("/etc", by_name);
 	read_folder(g_get_user_config_dir(), by_name);
@@ -289,9 +291,9 @@ const GPtrArray *groups_all(void)
 	return sorted;
 }
 
-const struct group *groups_find(const char *name, bool *ret_all)
+const struct event_group *groups_find(const char *name, bool *ret_all)
 {
-	const struct group *group = g_hash_table_lookup(groups_by_name(), name);
+	const struct event_group *group = g_hash_table_lookup(groups_by_name(), name);
 	g_autofree char *stem = NULL;
 
 	*ret_all = !group && g_str_has_suffix(name, GROUP_ALL_SUFFIX);

@@ -18,7 +18,7 @@ struct group_block {
 	char *stacks_filter;
 };
 
-struct group {
+struct event_group {
 	char *name;
 	char *path;
 	bool is_built_in;
@@ -29,13 +29,13 @@ struct group {
 };
 
 /* Never fails: see `error`. */
-struct group *group__parse(const char *path, const char *text, size_t size);
-void group__free(struct group *group);
-DEFINE_OWNED(group)
+struct event_group *event_group__parse(const char *path, const char *text, size_t size);
+void event_group__free(struct event_group *group);
+DEFINE_OWNED(event_group)
 
 /* Also those that a user has replaced. */
 const GPtrArray *groups_built_in(void);
 /* Read once, and sorted by name. A user's group replaces a built-in one of its name. */
 const GPtrArray *groups_all(void);
 /* Takes "NAME" and "NAME-all", in lower case. NULL if there is none. */
-const struct group *groups_find(const char *name, bool *ret_all);
+const struct event_group *groups_find(const char *name, bool *ret_all);

@@ -73,7 +73,7 @@ static int fail_unknown(const struct expansion *expansion, const char *typed)
 
 	if (groups_find(typed, &all))
 		return fail(code, "%s has no event of the group '%s'", holder, typed);
-	for_each_item(struct group, group, groups_all())
+	for_each_item(struct event_group, group, groups_all())
 		nearest__offer(&nearest, group->name);
 	for (size_t i = 0; expansion->list->of_kernel && (counter = counter_name_at(i)); i++)
 		nearest__offer(&nearest, counter);
@@ -137,7 +137,7 @@ static int check_subject(const struct expansion *expansion, char **words,
 static int apply_item(struct expansion *expansion, const struct item *item,
 		      struct member_set *added, struct member_set *set);
 
-static int apply_block(struct expansion *expansion, const struct group *group,
+static int apply_block(struct expansion *expansion, const struct event_group *group,
 		       const struct group_block *block, struct member_set *set)
 {
 	OWNED(member_set) struct member_set *added = member_set__new();
@@ -157,7 +157,7 @@ static int apply_block(struct expansion *expansion, const struct group *group,
 }
 
 /* Each group is expanded once, however many others include it. */
-static int add_group(struct expansion *expansion, const char *name, const struct group *group,
+static int add_group(struct expansion *expansion, const char *name, const struct event_group *group,
 		     bool all, struct member_set *set)
 {
 	OWNED(member_set) struct member_set *fresh = NULL;
@@ -195,7 +195,7 @@ static int find_members(struct expansion *expansion, const struct item *item,
 	g_autofree char *sampled = sampled_name(item, &counter);
 	g_autofree char *pattern = g_ascii_strdown(sampled ?: item->name, -1);
 	bool all;
-	const struct group *group = groups_find(item->name, &all);
+	const struct event_group *group = groups_find(item->name, &all);
 
 	if (group)
 		return add_group(expansion, item->name, group, all, set);

@@ -218,7 +218,7 @@ char **specs_list_words(void)
 {
 	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
 
-	for_each_item(struct group, group, groups_all())
+	for_each_item(struct event_group, group, groups_all())
 		g_strv_builder_add(words, group->name);
 	for (size_t i = 0; counter_name_at(i); i++)
 		g_strv_builder_add(words, counter_name_at(i));

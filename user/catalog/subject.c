@@ -15,7 +15,7 @@ static const char *const machine_wide_systems[] = {
 	"timer", "udp",	   "libata", "wbt",   "jbd2", "xdp",	    "workqueue", NULL,
 };
 
-static char **find_in_group(const struct group *group, const char *name)
+static char **find_in_group(const struct event_group *group, const char *name)
 {
 	for_each_item(struct group_block, block, group->blocks) {
 		if (!block->subject)
@@ -32,13 +32,13 @@ static char **find_stated(const char *name)
 {
 	char **by_user = NULL;
 
-	for_each_item(struct group, group, groups_built_in()) {
+	for_each_item(struct event_group, group, groups_built_in()) {
 		char **words = find_in_group(group, name);
 
 		if (words)
 			return words;
 	}
-	for_each_item(struct group, group, groups_all())
+	for_each_item(struct event_group, group, groups_all())
 		if (!by_user && !group->is_built_in && !group->error)
 			by_user = find_in_group(group, name);
 	return by_user;

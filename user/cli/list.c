@@ -29,7 +29,7 @@ static int count_events(const char *group, char **tracepoints, char **ret_text)
 	return err;
 }
 
-static bool has_all(const struct group *group)
+static bool has_all(const struct event_group *group)
 {
 	for_each_item(struct group_block, block, group->blocks)
 		if (block->only_in_all)
@@ -37,7 +37,8 @@ static bool has_all(const struct group *group)
 	return false;
 }
 
-static int add_group(struct libscols_table *table, const struct group *group, char **tracepoints)
+static int add_group(struct libscols_table *table, const struct event_group *group,
+		     char **tracepoints)
 {
 	g_autofree char *all_name = g_strconcat(group->name, GROUP_ALL_SUFFIX, NULL);
 	g_autofree char *description = text_printable(group->description ?: group->path);
@@ -75,7 +76,7 @@ static int list_groups(void)
 	scols_table_new_column(table, "EVENTS", 0, 0);
 	scols_table_new_column(table, "WITH -all", 0, 0);
 	scols_table_new_column(table, "RECORDS", 0, SCOLS_FL_NOEXTREMES | SCOLS_FL_WRAP);
-	for_each_item(struct group, group, groups_all()) {
+	for_each_item(struct event_group, group, groups_all()) {
 		if (add_group(table, group, tracepoints)) {
 			tell("%s", error_message());
 			status = 1;
@@ -90,7 +91,7 @@ static int list_names(void)
 {
 	const char *counter;
 
-	for_each_item(struct group, group, groups_all()) {
+	for_each_item(struct event_group, group, groups_all()) {
 		puts(group->name);
 		if (has_all(group))
 			printf("%s" GROUP_ALL_SUFFIX "\n", group->name);

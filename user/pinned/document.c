@@ -12,14 +12,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 #define for_each_member(member, schema) \
-	for (const struct member *member = (schema)->members; member->key; member++)
+	for (const struct schema_member *member = (schema)->members; member->key; member++)
 
 void *document_new(const struct schema *schema)
 {
 	char *document = g_malloc0(schema->size);
 
-	for_each_member(member, schema) if (member->kind == MEMBER_LIST) *
-		(GPtrArray **)(document + member->offset) = g_ptr_array_new();
+	for_each_member(member, schema)
+		if (member->kind == MEMBER_LIST)
+			*(GPtrArray **)(document + member->offset) = g_ptr_array_new();
 	return document;
 }
 
@@ -27,8 +28,7 @@ void document_free(const struct schema *schema, void *document)
 {
 	if (!document)
 		return;
-	for_each_member(member, schema)
-	{
+	for_each_member(member, schema) {
 		void *place = (char *)document + member->offset;
 
 		if (member->kind == MEMBER_STRING)
@@ -44,7 +44,7 @@ void document_free(const struct schema *schema, void *document)
 
 static json_object *to_json(const struct schema *schema, const char *document);
 
-static json_object *member_to_json(const struct member *member, const void *place)
+static json_object *member_to_json(const struct schema_member *member, const void *place)
 {
 	g_autofree char *encoded = NULL;
 	json_object *list;
@@ -71,14 +71,15 @@ static json_object *to_json(const struct schema *schema, const char *document)
 {
 	json_object *object = json_object_new_object();
 
-	for_each_member(member, schema) json_object_object_add(
-		object, member->key, member_to_json(member, document + member->offset));
+	for_each_member(member, schema)
+		json_object_object_add(object, member->key,
+				       member_to_json(member, document + member->offset));
 	return object;
 }
 
 static void *from_json(const struct schema *schema, json_object *object);
 
-static void member_from_json(const struct member *member, json_object *value, void *place)
+static void member_from_json(const struct schema_member *member, json_object *value, void *place)
 {
 	s64 number = json_object_get_int64(value);
 	g_autofree u8 *decoded = NULL;
@@ -105,8 +106,7 @@ static void *from_json(const struct schema *schema, json_object *object)
 {
 	char *document = document_new(schema);
 
-	for_each_member(member, schema)
-	{
+	for_each_member(member, schema) {
 		json_object *value = json_object_object_get(object, member->key);
 
 		if (value)

@@ -16,7 +16,7 @@ enum member_kind {
 
 struct schema;
 
-struct member {
+struct schema_member {
 	const char *key;
 	enum member_kind kind;
 	size_t offset;
@@ -35,7 +35,7 @@ struct member {
 
 struct schema {
 	size_t size;
-	const struct member *members; /* ends with a NULL key */
+	const struct schema_member *members; /* ends with a NULL key */
 };
 
 /* All zeros, and lists that are empty. The lists own their items through document_free(). */

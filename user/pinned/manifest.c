@@ -5,7 +5,7 @@
 #include "bpf/record.h"
 #include "catalog/format_trial.h"
 
-static const struct member event_members[] = {
+static const struct schema_member event_members[] = {
 	NUMBER_MEMBER(struct manifest_event, type),
 	STRING_MEMBER(struct manifest_event, name),
 	STRING_MEMBER(struct manifest_event, format),
@@ -25,7 +25,7 @@ static const struct member event_members[] = {
 
 const struct schema manifest_event_schema = { sizeof(struct manifest_event), event_members };
 
-static const struct member condition_members[] = {
+static const struct schema_member condition_members[] = {
 	STRING_MEMBER(struct manifest_condition, text),
 	NUMBER_MEMBER(struct manifest_condition, kind),
 	NUMBER_MEMBER(struct manifest_condition, threshold),
@@ -39,7 +39,7 @@ static const struct member condition_members[] = {
 const struct schema manifest_condition_schema = { sizeof(struct manifest_condition),
 						  condition_members };
 
-static const struct member manifest_members[] = {
+static const struct schema_member manifest_members[] = {
 	NUMBER_MEMBER(struct manifest, size),
 	NUMBER_MEMBER(struct manifest, tracking_size),
 	NUMBER_MEMBER(struct manifest, created),

@@ -8,7 +8,7 @@
 
 #define NOTES_PIN "notes"
 
-static const struct member note_members[] = {
+static const struct schema_member note_members[] = {
 	NUMBER_MEMBER(struct pinned_note, time),
 	STRING_MEMBER(struct pinned_note, text),
 	BYTES_MEMBER(struct pinned_note, task),
@@ -18,7 +18,7 @@ static const struct member note_members[] = {
 
 static const struct schema note_schema = { sizeof(struct pinned_note), note_members };
 
-static const struct member notes_members[] = {
+static const struct schema_member notes_members[] = {
 	LIST_MEMBER(struct notes, marks, &note_schema),
 	LIST_MEMBER(struct notes, restarts, &note_schema),
 	LIST_MEMBER(struct notes, triggers, &note_schema),

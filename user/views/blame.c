@@ -18,7 +18,7 @@ struct cpu_ledgers {
 
 struct disk_ledger {
 	struct tally_key key;
-	struct ledger ledger;
+	struct turn_ledger ledger;
 };
 
 struct last_request {
@@ -91,8 +91,8 @@ static void on_running(void *data, const struct interval *interval)
 {
 	struct cpu_ledgers *cpus = data;
 
-	ledger__add(slots__get(cpus->ledgers, interval->cpu), interval->thread, interval->start,
-		    interval->end);
+	turn_ledger__add(slots__get(cpus->ledgers, interval->cpu), interval->thread,
+			 interval->start, interval->end);
 }
 
 static void *start_cpus(struct pass *pass)
@@ -101,7 +101,8 @@ static void *start_cpus(struct pass *pass)
 
 	cpus->pass = pass;
 	cpus->sched = sched_pairing__of(pass);
-	cpus->ledgers = slots__new(pass, sizeof(struct ledger), (GDestroyNotify)ledger__clear);
+	cpus->ledgers =
+		slots__new(pass, sizeof(struct turn_ledger), (GDestroyNotify)turn_ledger__clear);
 	return pass__on_interval(pass, INTERVAL_RUNNING, on_running, cpus) ? cpus : NULL;
 }
 
@@ -138,7 +139,7 @@ struct blame cpu_ledgers__blame(struct cpu_ledgers *cpus, const struct interval 
 
 static void clear_disk(void *item)
 {
-	ledger__clear(&((struct disk_ledger *)item)->ledger);
+	turn_ledger__clear(&((struct disk_ledger *)item)->ledger);
 }
 
 static void on_request(void *data, const struct interval *request)
@@ -151,7 +152,7 @@ static void on_request(void *data, const struct interval *request)
 	if (request->is_unfinished)
 		return;
 	disks->of_cpu[request->io.completion_cpu] = *of_thread;
-	ledger__add(&disk->ledger, request->thread, request->io.issued, request->end);
+	turn_ledger__add(&disk->ledger, request->thread, request->io.issued, request->end);
 }
 
 static void *start_disks(struct pass *pass)

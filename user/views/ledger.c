@@ -7,7 +7,7 @@
 #define AGE_PER_BLOCK_LENGTH 8
 #define HOLDERS_PER_BLOCK 16
 
-void ledger__clear(struct ledger *ledger)
+void turn_ledger__clear(struct turn_ledger *ledger)
 {
 	g_free(ledger->turns);
 }
@@ -40,7 +40,7 @@ GArray *holdings__finish(struct holdings *holdings)
 	return turns;
 }
 
-void holdings__add_ledger(struct holdings *holdings, const struct ledger *ledger, u64 from,
+void holdings__add_ledger(struct holdings *holdings, const struct turn_ledger *ledger, u64 from,
 			  u64 until)
 {
 	for (u32 i = ledger->count; i-- && ledger->turns[i].end > from;) {
@@ -92,7 +92,7 @@ static u32 merge_block(const struct turn *turns, u32 count, u64 start, struct tu
 	return written;
 }
 
-static void coarsen(struct ledger *ledger)
+static void coarsen(struct turn_ledger *ledger)
 {
 	struct turn *turns = ledger->turns;
 	u32 old = ledger->count - EXACT_TURNS, written = 0;
@@ -118,7 +118,7 @@ static void coarsen(struct ledger *ledger)
 	ledger->count = written + EXACT_TURNS;
 }
 
-void ledger__make_room(struct ledger *ledger)
+void turn_ledger__make_room(struct turn_ledger *ledger)
 {
 	if (ledger->count >= SPARE_TURNS)
 		coarsen(ledger);

@@ -21,19 +21,20 @@ static inline bool turn__outweighs(const struct turn *a, const struct turn *b)
 }
 
 /* Starts as zeros. */
-struct ledger {
+struct turn_ledger {
 	struct turn *turns; /* by their ends */
 	u32 count;
 	u32 capacity;
 };
 
-void ledger__clear(struct ledger *ledger);
-void ledger__make_room(struct ledger *ledger);
+void turn_ledger__clear(struct turn_ledger *ledger);
+void turn_ledger__make_room(struct turn_ledger *ledger);
 
-static inline void ledger__add(struct ledger *ledger, struct thread *holder, u64 start, u64 end)
+static inline void turn_ledger__add(struct turn_ledger *ledger, struct thread *holder, u64 start,
+				    u64 end)
 {
 	if (ledger->count == ledger->capacity)
-		ledger__make_room(ledger);
+		turn_ledger__make_room(ledger);
 	ledger->turns[ledger->count++] = (struct turn){ start, end, end - start, holder };
 }
 
@@ -45,7 +46,7 @@ struct holdings {
 };
 
 void holdings__add(struct holdings *holdings, struct thread *holder, u64 held);
-void holdings__add_ledger(struct holdings *holdings, const struct ledger *ledger, u64 from,
+void holdings__add_ledger(struct holdings *holdings, const struct turn_ledger *ledger, u64 from,
 			  u64 until);
 /* Ends the summing, and gives struct turn, in no order. */
 GArray *holdings__finish(struct holdings *holdings);
