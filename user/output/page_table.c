@@ -19,12 +19,6 @@ static void append_element(GString *out, const char *tag, const char *text)
 	g_string_append_printf(out, "</%.*s>", (int)strcspn(tag, " "), tag);
 }
 
-static bool is_numeric(enum cell_type type)
-{
-	return type == CELL_ID || type == CELL_COUNT || type == CELL_DURATION ||
-	       type == CELL_BYTES || type == CELL_SHARE;
-}
-
 /* Histograms in one column share their range, so that rows can be compared by eye. */
 struct bucket_range {
 	u32 first;
@@ -96,7 +90,8 @@ static void append_cell(const struct report *report, const struct column *column
 {
 	g_autofree char *text = NULL;
 
-	g_string_append_printf(out, "<%s%s", tag, is_numeric(column->type) ? " class=n" : "");
+	g_string_append_printf(out, "<%s%s", tag,
+			       cell_type__is_numeric(column->type) ? " class=n" : "");
 	if (!cell->is_set) {
 		g_string_append_c(out, '>');
 		return;
@@ -107,7 +102,7 @@ static void append_cell(const struct report *report, const struct column *column
 	else if (column->type == CELL_TIME)
 		g_string_append_printf(out, " class=time data-value=%lld",
 				       (s64)(cell->number - report->from));
-	else if (is_numeric(column->type))
+	else if (cell_type__is_numeric(column->type))
 		g_string_append_printf(out, " data-value=%lld", (s64)cell->number);
 	else if (column->type == CELL_PARTS)
 		g_string_append(out, " class=long");
@@ -165,7 +160,8 @@ static void append_rows(const struct report *report, const struct table *table, 
 		if (column->type == CELL_HISTOGRAM)
 			placements[i].range = bucket_range_of(table, i);
 		if (placements[i].place == IN_ROW)
-			append_element(out, is_numeric(column->type) ? "th class=n" : "th",
+			append_element(out,
+				       cell_type__is_numeric(column->type) ? "th class=n" : "th",
 				       column->title);
 	}
 	for (u32 row = 0; row < table->shown; row++)

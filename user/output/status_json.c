@@ -1,25 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A trace's status for programs. Keys may be added, but never change. */
-#include <json.h>
-
 #include "base/text.h"
+#include "output/json_add.h"
 #include "output/status.h"
 #include "pinned/scope.h"
 #include "stream/clock.h"
 #include "pinned/trigger_plan.h"
-
-static void add_number(json_object *object, const char *key, u64 number)
-{
-	json_object_object_add(object, key, json_object_new_uint64(number));
-}
-
-/* NULL adds null. */
-static void add_text(json_object *object, const char *key, const char *text)
-{
-	g_autofree char *printable = text ? text_printable(text) : NULL;
-
-	json_object_object_add(object, key, text ? json_object_new_string(printable) : NULL);
-}
 
 /* A time of 0 adds null. */
 static void add_time(json_object *object, const char *key, const struct status *status, u64 time)
@@ -27,72 +13,60 @@ static void add_time(json_object *object, const char *key, const struct status *
 	struct trace_info info = { .has_wall_clock = true, .wall_offset = status->wall_offset };
 	struct time_text text = format_utc(&info, time);
 
-	add_text(object, key, time ? text.text : NULL);
-}
-
-static json_object *add_object(json_object *parent, const char *key)
-{
-	json_object *object = json_object_new_object();
-
-	json_object_object_add(parent, key, object);
-	return object;
+	json_add_text(object, key, time ? text.text : NULL);
 }
 
 static void add_counts(json_object *object, const struct event_counts *counts)
 {
-	add_number(object, "fired", counts->fired);
-	add_number(object, "held", counts->held);
-	add_number(object, "overwritten", counts->overwritten);
-	add_number(object, "dropped", counts->dropped);
-	add_number(object, "lost", counts->lost);
+	json_add_number(object, "fired", counts->fired);
+	json_add_number(object, "held", counts->held);
+	json_add_number(object, "overwritten", counts->overwritten);
+	json_add_number(object, "dropped", counts->dropped);
+	json_add_number(object, "lost", counts->lost);
 	json_object_object_add(object, "skipped",
 			       counts->skipped < 0 ? NULL : json_object_new_int64(counts->skipped));
 }
 
 static void add_buffers(json_object *root, const struct status *status)
 {
-	json_object *buffer = add_object(root, "buffer"), *tracking = add_object(root, "tracking");
+	json_object *buffer = json_add_object(root, "buffer"),
+		    *tracking = json_add_object(root, "tracking");
 
-	add_text(buffer, "kind", status->kind);
-	add_text(buffer, "when_full", status->when_full);
-	add_number(buffer, "size", status->size);
-	add_number(buffer, "used", status->used);
-	json_object_object_add(buffer, "full", json_object_new_boolean(status->is_full));
-	add_number(buffer, "lasts_ns", status->lasts_ns);
-	add_number(buffer, "size_for_an_hour", status->size_for_an_hour);
-	add_text(buffer, "memory_cgroup", status->trace->manifest->memory_cgroup);
-	add_number(tracking, "size", status->trace->manifest->tracking_size);
-	add_number(tracking, "used", status->tracking_used);
+	json_add_text(buffer, "kind", status->kind);
+	json_add_text(buffer, "when_full", status->when_full);
+	json_add_number(buffer, "size", status->size);
+	json_add_number(buffer, "used", status->used);
+	json_add_flag(buffer, "full", status->is_full);
+	json_add_number(buffer, "lasts_ns", status->lasts_ns);
+	json_add_number(buffer, "size_for_an_hour", status->size_for_an_hour);
+	json_add_text(buffer, "memory_cgroup", status->trace->manifest->memory_cgroup);
+	json_add_number(tracking, "size", status->trace->manifest->tracking_size);
+	json_add_number(tracking, "used", status->tracking_used);
 	add_counts(tracking, &status->tracking);
 }
 
 static void add_span(json_object *root, const struct status *status)
 {
-	json_object *span = add_object(root, "span");
+	json_object *span = json_add_object(root, "span");
 
 	add_time(span, "first", status, status->first_time);
 	add_time(span, "last", status, status->last_time);
-	add_number(span, "first_ns", status->first_time);
-	add_number(span, "last_ns", status->last_time);
-	add_number(span, "complete_from_ns", status->complete_from);
-	add_number(span, "complete_until_ns", status->complete_until);
+	json_add_number(span, "first_ns", status->first_time);
+	json_add_number(span, "last_ns", status->last_time);
+	json_add_number(span, "complete_from_ns", status->complete_from);
+	json_add_number(span, "complete_until_ns", status->complete_until);
 }
 
 static void add_sampler(json_object *object, const struct sampler_state *sampler)
 {
 	json_object *dead = json_object_new_array();
 
-	add_number(object, "time_enabled_ns", sampler->time_enabled);
-	add_number(object, "time_running_ns", sampler->time_running);
+	json_add_number(object, "time_enabled_ns", sampler->time_enabled);
+	json_add_number(object, "time_running_ns", sampler->time_running);
 	for (u32 i = 0; i < sampler->dead_cpus->len; i++)
 		json_object_array_add(
 			dead, json_object_new_uint64(g_array_index(sampler->dead_cpus, u32, i)));
 	json_object_object_add(object, "dead_cpus", dead);
-}
-
-static void add_flag(json_object *object, const char *key, bool flag)
-{
-	json_object_object_add(object, key, json_object_new_boolean(flag));
 }
 
 static void add_firing(json_object *root, const struct status *status)
@@ -101,21 +75,21 @@ static void add_firing(json_object *root, const struct status *status)
 	json_object *object;
 
 	if (!firing->time) {
-		add_text(root, "trigger", NULL);
+		json_add_text(root, "trigger", NULL);
 		return;
 	}
-	object = add_object(root, "trigger");
-	add_text(object, "text", firing->text);
-	add_number(object, "time_ns", firing->time);
+	object = json_add_object(root, "trigger");
+	json_add_text(object, "text", firing->text);
+	json_add_number(object, "time_ns", firing->time);
 	add_time(object, "wall", status, firing->time);
-	add_number(object, "value_ns", firing->value);
-	add_number(object, "pid", firing->task.pid);
-	add_number(object, "tid", firing->task.tid);
-	add_text(object, "comm", firing->task.comm);
-	add_flag(object, "unfinished", firing->is_unfinished);
-	add_number(object, "frozen_ns", firing->frozen_at);
-	add_flag(object, "cut_short", firing->is_cut_short);
-	add_flag(object, "drained", !status->has_undrained_trigger);
+	json_add_number(object, "value_ns", firing->value);
+	json_add_number(object, "pid", firing->task.pid);
+	json_add_number(object, "tid", firing->task.tid);
+	json_add_text(object, "comm", firing->task.comm);
+	json_add_flag(object, "unfinished", firing->is_unfinished);
+	json_add_number(object, "frozen_ns", firing->frozen_at);
+	json_add_flag(object, "cut_short", firing->is_cut_short);
+	json_add_flag(object, "drained", !status->has_undrained_trigger);
 }
 
 static void add_triggers(json_object *root, const struct status *status)
@@ -130,10 +104,10 @@ static void add_triggers(json_object *root, const struct status *status)
 		json_object_array_add(list, json_object_new_string(printable));
 	}
 	json_object_object_add(root, "stop_on", list);
-	add_number(root, "post_trigger_ns", manifest->post_trigger);
-	add_number(root, "triggers_fired", status->firings);
-	add_number(root, "unwatched", status->unwatched);
-	add_number(root, "duration_ns", manifest->duration);
+	json_add_number(root, "post_trigger_ns", manifest->post_trigger);
+	json_add_number(root, "triggers_fired", status->firings);
+	json_add_number(root, "unwatched", status->unwatched);
+	json_add_number(root, "duration_ns", manifest->duration);
 	add_time(root, "stops_at", status, status->deadline);
 }
 
@@ -141,10 +115,10 @@ static json_object *event_to_json(const struct event_status *entry)
 {
 	json_object *object = json_object_new_object();
 
-	add_text(object, "name", entry->event->name);
-	add_text(object, "path", manifest_event__path(entry->event));
-	json_object_object_add(object, "attached", json_object_new_boolean(entry->event->attached));
-	add_text(object, "filter", entry->event->filter);
+	json_add_text(object, "name", entry->event->name);
+	json_add_text(object, "path", manifest_event__path(entry->event));
+	json_add_flag(object, "attached", entry->event->attached);
+	json_add_text(object, "filter", entry->event->filter);
 	add_counts(object, &entry->counts);
 	json_object_object_add(object, "share_of_buffer", json_object_new_double(entry->share));
 	if (entry->sampler)
@@ -157,22 +131,22 @@ static json_object *status_to_json(const struct status *status)
 	json_object *root = json_object_new_object(), *events = json_object_new_array();
 	g_autofree char *scope = manifest__describe_scope(status->trace->manifest);
 
-	add_text(root, "name", status->trace->pins->name);
-	add_text(root, "state", status->state);
+	json_add_text(root, "name", status->trace->pins->name);
+	json_add_text(root, "state", status->state);
 	add_firing(root, status);
 	add_triggers(root, status);
-	add_text(root, "scope", scope);
-	add_text(root, "attached_by", status->trace->manifest->user);
+	json_add_text(root, "scope", scope);
+	json_add_text(root, "attached_by", status->trace->manifest->user);
 	add_time(root, "attached_at", status, status->trace->manifest->created);
 	add_time(root, "drained_until", status, status->drained_until);
-	add_number(root, "undrained", status->undrained);
-	add_number(root, "marks", status->marks);
-	add_number(root, "marks_overwritten", status->marks_overwritten);
+	json_add_number(root, "undrained", status->undrained);
+	json_add_number(root, "marks", status->marks);
+	json_add_number(root, "marks_overwritten", status->marks_overwritten);
 	json_object_object_add(root, "events_per_second",
 			       json_object_new_double(status->events_per_second));
 	add_buffers(root, status);
 	add_span(root, status);
-	add_counts(add_object(root, "total"), &status->total);
+	add_counts(json_add_object(root, "total"), &status->total);
 	for (u32 i = 0; i < status->events->len; i++)
 		json_object_array_add(events, event_to_json(&g_array_index(
 						      status->events, struct event_status, i)));

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <json.h>
-
 #include "base/text.h"
+#include "output/json_add.h"
 #include "output/tables.h"
 
 static const char *const type_names[] = {
@@ -12,24 +11,6 @@ static const char *const type_names[] = {
 	[CELL_SERIES] = "series", [CELL_STACK] = "stack",
 	[CELL_PARTS] = "parts",
 };
-
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
-}
-
-static void add_number(struct json_object *object, const char *key, u64 number)
-{
-	json_object_object_add(object, key, json_object_new_uint64(number));
-}
-
-static struct json_object *add_array(struct json_object *object, const char *key)
-{
-	struct json_object *array = json_object_new_array();
-
-	json_object_object_add(object, key, array);
-	return array;
-}
 
 static struct json_object *append_object(struct json_object *array)
 {
@@ -46,8 +27,8 @@ static void fill_list(struct json_object *list, const struct cell *cell, enum ce
 
 		if (!bucket)
 			continue;
-		add_number(bucket, "from", i ? 1ULL << i : 0);
-		add_number(bucket, "count", cell->buckets[i]);
+		json_add_number(bucket, "from", i ? 1ULL << i : 0);
+		json_add_number(bucket, "count", cell->buckets[i]);
 	}
 	for (u32 i = 0; type == CELL_SERIES && i < cell->series->len; i++)
 		json_object_array_add(list,
@@ -58,8 +39,8 @@ static void fill_list(struct json_object *list, const struct cell *cell, enum ce
 		const struct part *part = &g_array_index(cell->parts, struct part, i);
 		struct json_object *object = append_object(list);
 
-		add_text(object, "name", part->name);
-		add_number(object, "amount", part->amount);
+		json_add_text(object, "name", part->name);
+		json_add_number(object, "amount", part->amount);
 	}
 }
 
@@ -68,12 +49,12 @@ static void add_cell(struct json_object *row, const struct column *column, const
 	const char *key = column->key;
 
 	if (!cell->is_set) {
-		add_text(row, key, NULL);
+		json_add_text(row, key, NULL);
 		return;
 	}
 	switch (column->type) {
 	case CELL_TEXT:
-		add_text(row, key, cell->text);
+		json_add_text(row, key, cell->text);
 		break;
 	case CELL_ID:
 		json_object_object_add(row, key, json_object_new_int64((s64)cell->number));
@@ -85,10 +66,10 @@ static void add_cell(struct json_object *row, const struct column *column, const
 	case CELL_DURATION:
 	case CELL_BYTES:
 	case CELL_TIME:
-		add_number(row, key, cell->number);
+		json_add_number(row, key, cell->number);
 		break;
 	default:
-		fill_list(add_array(row, key), cell, column->type);
+		fill_list(json_add_array(row, key), cell, column->type);
 		break;
 	}
 }
@@ -97,26 +78,26 @@ static struct json_object *table_to_json(const struct table *table)
 {
 	struct json_object *object = json_object_new_object(), *list;
 
-	add_text(object, "title", table->title);
-	list = add_array(object, "columns");
+	json_add_text(object, "title", table->title);
+	list = json_add_array(object, "columns");
 	for (u32 i = 0; i < table->columns->len; i++) {
 		struct json_object *column = append_object(list);
 
-		add_text(column, "key", table__column(table, i)->key);
-		add_text(column, "type", type_names[table__column(table, i)->type]);
+		json_add_text(column, "key", table__column(table, i)->key);
+		json_add_text(column, "type", type_names[table__column(table, i)->type]);
 	}
-	list = add_array(object, "rows");
+	list = json_add_array(object, "rows");
 	for (u32 row = 0; row < table->shown; row++) {
 		struct json_object *cells = append_object(list);
 
 		for (u32 i = 0; i < table->columns->len; i++)
 			add_cell(cells, table__column(table, i), &table__row(table, row)[i]);
 	}
-	add_number(object, "omitted", table->rows->len - table->shown);
-	list = add_array(object, "footnotes");
+	json_add_number(object, "omitted", table->rows->len - table->shown);
+	list = json_add_array(object, "footnotes");
 	for_each_item(char, footnote, table->footnotes)
 		json_object_array_add(list, json_object_new_string(footnote));
-	add_text(object, "command", table->command);
+	json_add_text(object, "command", table->command);
 	return object;
 }
 
@@ -125,7 +106,7 @@ struct json_object *report__to_json(const struct report *report)
 	struct json_object *object = json_object_new_object(), *tables = json_object_new_object();
 	const struct trace_info *info = report->info;
 
-	add_text(object, "view", report->view ? report->view->name : NULL);
+	json_add_text(object, "view", report->view ? report->view->name : NULL);
 	json_object_object_add(object, "wall_offset",
 			       info->has_wall_clock ? json_object_new_int64(info->wall_offset)
 						    : NULL);

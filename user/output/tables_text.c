@@ -48,12 +48,6 @@ static void write_labelled(const struct writer *writer, const struct table *tabl
 	}
 }
 
-static bool is_numeric(enum cell_type type)
-{
-	return type == CELL_ID || type == CELL_COUNT || type == CELL_DURATION ||
-	       type == CELL_BYTES || type == CELL_SHARE;
-}
-
 static int lay_out(const struct writer *writer, const struct table *table, char **ret)
 {
 	g_autoptr(GArray) columns = g_array_new(false, false, sizeof(u32));
@@ -63,7 +57,7 @@ static int lay_out(const struct writer *writer, const struct table *table, char 
 	for (u32 i = 0; !err && i < table->columns->len; i++) {
 		const struct column *column = table__column(table, i);
 		g_autofree char *title = g_ascii_strup(column->title, -1);
-		int flags = is_numeric(column->type) ? SCOLS_FL_RIGHT : 0;
+		int flags = cell_type__is_numeric(column->type) ? SCOLS_FL_RIGHT : 0;
 
 		if (column->is_detail || table__is_column_blank(table, i))
 			continue;

@@ -25,6 +25,12 @@ enum cell_type {
 	CELL_PARTS,	/* parts: struct part, largest first */
 };
 
+static inline bool cell_type__is_numeric(enum cell_type type)
+{
+	return type == CELL_ID || type == CELL_COUNT || type == CELL_DURATION ||
+	       type == CELL_BYTES || type == CELL_SHARE;
+}
+
 /* One of the few things that make up a whole: a culprit, an errno. */
 struct part {
 	char *name;
