@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "catalog/tracefs.h"
 
 #include <fcntl.h>
@@ -61,11 +62,6 @@ static GHashTable *read_probes(void)
 	return probes;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 int tracefs_list(char ***ret_names)
 {
 	g_autoptr(GHashTable) probes = NULL;
@@ -82,7 +78,7 @@ int tracefs_list(char ***ret_names)
 	for (rest = text; (line = strsep(&rest, "\n"));)
 		if (*line && !g_hash_table_contains(probes, line))
 			g_ptr_array_add(names, g_strdup(line));
-	g_ptr_array_sort(names, compare_names);
+	g_ptr_array_sort(names, compare_strings);
 	g_ptr_array_add(names, NULL);
 	*ret_names = (char **)g_ptr_array_free(names, false);
 	return 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "cli/dry_run.h"
 
 #include <math.h>
@@ -58,7 +59,7 @@ static int busiest_first(const void *a, const void *b)
 	u64 first = ((const struct event_status *)a)->counts.fired;
 	u64 second = ((const struct event_status *)b)->counts.fired;
 
-	return (first < second) - (first > second);
+	return COMPARE(second, first);
 }
 
 static void print_rates(struct status *status, double seconds)

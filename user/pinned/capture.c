@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "pinned/capture.h"
 
 #include <sys/mman.h>
@@ -230,7 +231,7 @@ static int compare_pieces(const void *a, const void *b)
 
 	if (x->lane != y->lane)
 		return x->lane < y->lane ? -1 : 1;
-	return (x->sequence > y->sequence) - (x->sequence < y->sequence);
+	return COMPARE(x->sequence, y->sequence);
 }
 
 static int map_arena(struct capture *capture)

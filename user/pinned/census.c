@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "pinned/census.h"
 
 struct counting {
@@ -105,14 +106,14 @@ static int compare_starts(const void *a, const void *b)
 {
 	const struct gap *x = a, *y = b;
 
-	return (x->from > y->from) - (x->from < y->from);
+	return COMPARE(x->from, y->from);
 }
 
 static int compare_ends(const void *a, const void *b)
 {
 	const struct gap *x = a, *y = b;
 
-	return (x->until > y->until) - (x->until < y->until);
+	return COMPARE(x->until, y->until);
 }
 
 static void find_complete_span(struct census *census)

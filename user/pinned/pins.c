@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "pinned/pins.h"
 
 #include <bpf/bpf.h>
@@ -156,11 +157,6 @@ void pins__free(struct pins *pins)
 	g_free(pins);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char **list_directory(const char *path)
 {
 	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
@@ -169,7 +165,7 @@ static char **list_directory(const char *path)
 
 	while (directory && (name = g_dir_read_name(directory)))
 		g_ptr_array_add(names, g_strdup(name));
-	g_ptr_array_sort(names, compare_names);
+	g_ptr_array_sort(names, compare_strings);
 	g_ptr_array_add(names, NULL);
 	return (char **)g_ptr_array_free(names, false);
 }

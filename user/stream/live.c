@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "stream/live.h"
 
 #include "stream/expand.h"
@@ -50,7 +51,7 @@ static int compare_asides(const void *a, const void *b)
 {
 	const struct aside *x = a, *y = b;
 
-	return (x->time > y->time) - (x->time < y->time);
+	return COMPARE(x->time, y->time);
 }
 
 static void list_asides(struct live_source *live)

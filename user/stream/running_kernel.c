@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "stream/running_kernel.h"
 
 #include <bpf/bpf.h>
@@ -82,7 +83,7 @@ static int by_start(const void *left, const void *right)
 {
 	const struct mapping *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return COMPARE(a->start, b->start);
 }
 
 static void read_modules(GStringChunk *names, GArray *maps)

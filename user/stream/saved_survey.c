@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "stream/kallsyms.h"
 #include "stream/saved_perf.h"
 
@@ -112,7 +113,7 @@ static int compare_intervals(const void *a, const void *b)
 {
 	const struct interval *left = a, *right = b;
 
-	return (left->from > right->from) - (left->from < right->from);
+	return COMPARE(left->from, right->from);
 }
 
 /* The longest time that no gap touches. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/compare.h"
 #include "stream/symtab.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ static int by_start_and_rank(const void *left, const void *right)
 
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	return (a->rank > b->rank) - (a->rank < b->rank);
+	return COMPARE(a->rank, b->rank);
 }
 
 void symtab__sort(struct symtab *symtab)

@@ -5,8 +5,7 @@
 #include <stdint.h>
 
 #include "base/base.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include "base/compare.h"
 
 /* Bucket i of a histogram counts 2^i <= ns < 2^(i+1); the first and last are open-ended. */
 #define HISTOGRAM_BUCKETS 48
