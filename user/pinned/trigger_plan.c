@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/device.h"
 #include "pinned/trigger_plan.h"
 
 #include <stdlib.h>
@@ -6,8 +7,6 @@
 #include "base/units.h"
 #include "catalog/spec.h"
 #include "catalog/trigger.h"
-
-#define DEVICE_MINOR_BITS 20
 
 struct planner {
 	struct manifest *manifest;
@@ -94,15 +93,13 @@ static int find_disk(const char *name, u32 *ret)
 	g_autofree char *queues = g_build_filename("/sys/block", name, "mq", NULL);
 	g_autofree char *path = g_build_filename("/sys/block", name, "dev", NULL);
 	g_autofree char *numbers = NULL;
-	char *colon;
 
 	if (!g_file_get_contents(path, &numbers, NULL, NULL))
 		return fail_usage("there is no disk '%s'; /sys/block lists the whole disks", name);
 	if (access(queues, F_OK))
 		return fail_usage(
 			"%s passes its I/O on without making requests; name a disk below it", name);
-	*ret = strtoul(numbers, &colon, 10) << DEVICE_MINOR_BITS;
-	*ret |= *colon ? strtoul(colon + 1, NULL, 10) : 0;
+	*ret = parse_device(numbers);
 	return 0;
 }
 

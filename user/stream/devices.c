@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/device.h"
 #include "stream/devices.h"
 
 #include <stdio.h>
@@ -22,13 +23,9 @@ void trace_info__add_local_devices(struct trace_info *info)
 		g_autofree char *link = g_build_filename(SYSFS_DEVICES, numbers, NULL);
 		g_autofree char *target = g_file_read_link(link, NULL);
 		g_autofree char *name = target ? g_path_get_basename(target) : NULL;
-		char *colon;
-		u32 major = strtoul(numbers, &colon, 10);
 
-		if (name && *colon == ':')
-			trace_info__add_device(
-				info, major << DEVICE_MINOR_BITS | strtoul(colon + 1, NULL, 10),
-				name);
+		if (name)
+			trace_info__add_device(info, parse_device(numbers), name);
 	}
 }
 
@@ -45,7 +42,7 @@ struct short_text format_device(const struct trace_info *info, u32 device)
 	if (name && strlen(name) < sizeof(out.text))
 		g_strlcpy(out.text, name, sizeof(out.text));
 	else
-		snprintf(out.text, sizeof(out.text), "%u,%u", device >> DEVICE_MINOR_BITS,
-			 device & ((1U << DEVICE_MINOR_BITS) - 1));
+		snprintf(out.text, sizeof(out.text), "%u,%u", device_major(device),
+			 device_minor(device));
 	return out;
 }

@@ -5,8 +5,6 @@
 #include "base/units.h"
 #include "stream/info.h"
 
-#define DEVICE_MINOR_BITS 20
-
 void trace_info__add_device(struct trace_info *info, u32 device, const char *name);
 /* Adds the devices of this machine: only for events of the running kernel. */
 void trace_info__add_local_devices(struct trace_info *info);

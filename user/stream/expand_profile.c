@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/device.h"
 #include "stream/expand_profile.h"
 
 #include "stream/binary_file.h"
 #include "stream/kallsyms.h"
 #include "stream/mapped_files.h"
 
-/* As the kernel packs a device number. */
-#define MINOR_BITS 20
 /* perf's name for it. */
 #define TOO_LONG_PATH "//toolong"
 
@@ -73,8 +72,8 @@ void profile_expander__mapping(struct profile_expander *expander, const struct r
 		.length = values[MAPPING_LENGTH] * MAPPING_UNIT,
 		.file_offset = values[MAPPING_OFFSET] * MAPPING_UNIT,
 		.inode = values[MAPPING_INODE],
-		.major = values[MAPPING_DEVICE] >> MINOR_BITS,
-		.minor = values[MAPPING_DEVICE] & ((1 << MINOR_BITS) - 1),
+		.major = device_major(values[MAPPING_DEVICE]),
+		.minor = device_minor(values[MAPPING_DEVICE]),
 		.build_id_size = offset,
 	};
 	memcpy(mapping->build_id, record->bytes, offset);

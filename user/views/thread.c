@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "stream/tasks.h"
 #include "views/thread.h"
 
-/* The kernel hands out no tid from here up. */
-#define TID_LIMIT (1U << 22)
 #define TIDS_PER_PAGE 1024
 
 struct life {
