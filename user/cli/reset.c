@@ -3,19 +3,12 @@
 #include "pinned/consume.h"
 #include "cli/trigger_options.h"
 
-static gboolean discard;
-
-static const GOptionEntry options[] = {
-	{ "discard", 0, 0, G_OPTION_ARG_NONE, &discard, "Even if a trigger was not drained", NULL },
-	{ 0 },
-};
-
 static int run(const struct arguments *arguments)
 {
 	OWNED(trace) struct trace *trace = NULL;
 	int err = trace__open(arguments->bpffs, arguments->name, &trace);
 
-	if (!err && !discard)
+	if (!err && !discards_trigger)
 		err = guard_trigger(trace, "reset");
 	return err ?: trace__reset(trace);
 }
@@ -25,6 +18,6 @@ const struct command reset_command = {
 	.summary = "Empty the buffer and the counts",
 	.description = "The trace keeps its events, and goes on recording or stays stopped.",
 	.example = "  bpfpersist reset && make && bpfpersist stop",
-	.options = { options },
+	.options = { discard_options },
 	.run = run,
 };

@@ -4,20 +4,13 @@
 #include "cli/trigger_options.h"
 #include "pinned/trigger.h"
 
-static gboolean discard;
-
-static const GOptionEntry options[] = {
-	{ "discard", 0, 0, G_OPTION_ARG_NONE, &discard, "Even if a trigger was not drained", NULL },
-	{ 0 },
-};
-
 static int run(const struct arguments *arguments)
 {
 	OWNED(trace) struct trace *trace = NULL;
 	int err = trace__open(arguments->bpffs, arguments->name, &trace);
 
 	if (!err && trace__needs_rearming(trace))
-		err = (discard ? 0 : guard_trigger(trace, "start")) ?: trace__rearm(trace);
+		err = (discards_trigger ? 0 : guard_trigger(trace, "start")) ?: trace__rearm(trace);
 	return err ?: trace__start(trace);
 }
 
@@ -29,6 +22,6 @@ const struct command start_command = {
 		"and a --duration begins anew. It also re-arms samplers, which die on a CPU that\n"
 		"goes offline, as all but one do in a suspend.",
 	.example = "  bpfpersist start",
-	.options = { options },
+	.options = { discard_options },
 	.run = run,
 };

@@ -48,6 +48,14 @@ int trigger_options_parse(const struct trigger_request **ret)
 	return err ?: trigger_specs_parse(stop_on, &request.specs);
 }
 
+gboolean discards_trigger;
+
+const GOptionEntry discard_options[] = {
+	{ "discard", 0, 0, G_OPTION_ARG_NONE, &discards_trigger,
+	  "Even if a trigger was not drained", NULL },
+	{ 0 },
+};
+
 int guard_trigger(const struct trace *trace, const char *command)
 {
 	int result = trace__has_undrained_trigger(trace);

@@ -10,5 +10,9 @@ extern const GOptionEntry trigger_options[];
 /* The request lives as long as the process. */
 int trigger_options_parse(const struct trigger_request **ret);
 
+/* --discard, with which start and reset pass over the guard. */
+extern const GOptionEntry discard_options[];
+extern gboolean discards_trigger;
+
 /* Refuses, naming `command`, if a trigger has fired and was not drained. The trace is locked. */
 int guard_trigger(const struct trace *trace, const char *command);
