@@ -5,6 +5,7 @@
 
 #include "stream/binary_file.h"
 #include "stream/kallsyms.h"
+#include "stream/kallsyms_usage.h"
 #include "stream/symbols.h"
 #include "unit.h"
 

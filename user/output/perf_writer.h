@@ -6,6 +6,7 @@
 #include "output/sink.h"
 #include "perfdata/header.h"
 #include "perfdata/sample.h"
+#include "stream/kallsyms_usage.h"
 #include "stream/tasks.h"
 
 /* Ids count up from this one. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The symbols of the kernel that a trace was recorded on, and how they travel in a saved trace. */
+/* The symbols of the kernel that a trace was recorded on. */
 #pragma once
 
 #include "stream/event.h"
@@ -41,17 +41,3 @@ void kallsyms__add_map(struct kallsyms *kallsyms, const struct mapping *map);
 const GArray *kallsyms__maps(struct kallsyms *kallsyms);
 /* NULL if unknown. Any thread may call it, once nothing more is added. */
 const struct kernel_symbol *kallsyms__find(struct kallsyms *kallsyms, u64 address);
-
-/* If not, its samples need no symbols. */
-bool event_type__refers_to_code(const struct event_type *type);
-
-/* Collects the symbols that events refer to: by ip, stack, branches, and %ps and %pS fields. */
-struct kallsyms_usage;
-
-struct kallsyms_usage *kallsyms_usage__new(struct kallsyms *kallsyms);
-void kallsyms_usage__free(struct kallsyms_usage *usage);
-DEFINE_OWNED(kallsyms_usage)
-
-void kallsyms_usage__add(struct kallsyms_usage *usage, const struct event *sample);
-/* Appends a line of text for each symbol added since the last call. */
-void kallsyms_usage__take(struct kallsyms_usage *usage, GString *out);
