@@ -3,7 +3,6 @@
 #pragma once
 
 #define COLOUR_OFF "\033[m"
-#define COLOUR_BOLD "\033[1m"
 #define COLOUR_DIM "\033[2m"
 #define COLOUR_GREEN "\033[32m"
 #define COLOUR_BLUE "\033[34m"

@@ -11,6 +11,3 @@ int report__write_text(const struct report *report, u32 width, FILE *out);
 int report__write_json(const struct report *report, FILE *out);
 /* The first table with weighted stacks, as FlameGraph and speedscope read them. */
 int report__write_folded(const struct report *report, FILE *out);
-
-/* What report__write_json() prints; the caller puts the reference. */
-struct json_object *report__to_json(const struct report *report);

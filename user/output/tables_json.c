@@ -101,7 +101,7 @@ static struct json_object *table_to_json(const struct table *table)
 	return object;
 }
 
-struct json_object *report__to_json(const struct report *report)
+static struct json_object *report_to_json(const struct report *report)
 {
 	struct json_object *object = json_object_new_object(), *tables = json_object_new_object();
 	const struct trace_info *info = report->info;
@@ -121,7 +121,7 @@ struct json_object *report__to_json(const struct report *report)
 
 int report__write_json(const struct report *report, FILE *out)
 {
-	struct json_object *object = report__to_json(report);
+	struct json_object *object = report_to_json(report);
 	const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
 
 	if (text)

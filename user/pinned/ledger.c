@@ -14,11 +14,6 @@ static size_t ledger_size(const struct geometry *geometry)
 	return sizeof(struct ledger) + 2 * checkpoint_size(geometry);
 }
 
-struct ledger *ledger__new(const struct geometry *geometry)
-{
-	return g_malloc0(ledger_size(geometry));
-}
-
 int ledger__load(const struct trace *trace, struct ledger **ret)
 {
 	OWNED(mapped) struct mapped *blob = NULL;
@@ -27,7 +22,7 @@ int ledger__load(const struct trace *trace, struct ledger **ret)
 
 	if (err && err != -ENOENT)
 		return err;
-	*ret = blob ? g_memdup2(blob->base, size) : ledger__new(&trace->geometry);
+	*ret = blob ? g_memdup2(blob->base, size) : g_malloc0(size);
 	return 0;
 }
 

@@ -34,7 +34,6 @@ struct ledger {
 };
 
 /* A trace that has had neither has a ledger of zeros. Free it with g_free(). */
-struct ledger *ledger__new(const struct geometry *geometry);
 int ledger__load(const struct trace *trace, struct ledger **ret);
 int ledger__store(const struct trace *trace, const struct ledger *ledger);
 

@@ -8,7 +8,6 @@ struct mapped_files;
 
 struct mapped_files *mapped_files__new(void);
 void mapped_files__free(struct mapped_files *files);
-DEFINE_OWNED(mapped_files)
 
 /*
  * If the path means another file to us than to the process, as in a container, replaces it with

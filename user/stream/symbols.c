@@ -149,7 +149,7 @@ static struct cached_frame *cache_slot(struct symbols *symbols, u64 version, u64
 	return &symbols->cache[(address + (version << 40)) * GOLDEN_RATIO >> (64 - CACHE_BITS)];
 }
 
-struct frame symbols__kernel_frame(struct symbols *symbols, u64 address)
+static struct frame kernel_frame(struct symbols *symbols, u64 address)
 {
 	struct cached_frame *slot = cache_slot(symbols, KERNEL_SPACE, address);
 
@@ -232,7 +232,7 @@ static void resolve_stack(struct symbols *symbols, const struct task *task, cons
 			*frame = process_frame(symbols, process, addresses[i] - 1);
 			frame->offset++;
 		} else if (is_kernel_address(addresses[i])) {
-			*frame = symbols__kernel_frame(symbols, addresses[i]);
+			*frame = kernel_frame(symbols, addresses[i]);
 			stack->kernel_depth++;
 		} else {
 			process = find_process(symbols, task);

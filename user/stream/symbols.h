@@ -52,6 +52,5 @@ void symbols__update(struct symbols *symbols, const struct event *event);
 
 /* As of the last update. */
 struct frame symbols__user_frame(struct symbols *symbols, const struct task *task, u64 address);
-struct frame symbols__kernel_frame(struct symbols *symbols, u64 address);
 /* The sample's stack; if it has none, its ip alone; NULL if it has neither. */
 const struct stack *symbols__stack(struct symbols *symbols, const struct event *event);

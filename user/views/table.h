@@ -82,7 +82,6 @@ struct table {
 
 struct table *table__new(const char *key, const char *title);
 void table__free(struct table *table);
-DEFINE_OWNED(table)
 
 /* Columns come before rows. The result is valid until the next is added. */
 struct column *table__add_column(struct table *table, const char *key, const char *title,
