@@ -80,7 +80,8 @@ static int prepare_timer(const struct trace *trace, struct loader *loader)
 	settings->wait_kinds = wait_kinds(trace->manifest);
 	settings->wait_buckets = settings->wait_kinds ? 1U << g_bit_storage(buckets - 1) : 0;
 	loader__want(loader, WIND_PIN);
-	for_each_watcher(watcher, trace->manifest) loader__want(loader, watcher->program);
+	for_each_watcher(watcher, trace->manifest)
+		loader__want(loader, watcher->program);
 	return mapped__create(WAITS_PIN, sizeof(struct wait_bucket), MAX(settings->wait_buckets, 1),
 			      &waits)
 		       ?: pins__add(trace->pins, WAITS_PIN, waits->fd);
@@ -134,8 +135,8 @@ int triggers_pin(const struct trace *trace, const struct loader *loader)
 
 	for (u32 i = 0; i < trace->manifest->conditions->len && !err; i++)
 		err = link_event(trace, loader, i);
-	for_each_watcher(watcher, trace->manifest) err =
-		err ?: pin_program(trace, loader, watcher->program);
+	for_each_watcher(watcher, trace->manifest)
+		err = err ?: pin_program(trace, loader, watcher->program);
 	if (err || !manifest__needs_timer(trace->manifest))
 		return err;
 	return pin_program(trace, loader, WIND_PIN)
@@ -158,7 +159,7 @@ int triggers_restore_links(const struct trace *trace)
 {
 	int err = 0;
 
-	for_each_watcher(watcher, trace->manifest) err =
-		err ?: restore_link(trace->pins, watcher->program);
+	for_each_watcher(watcher, trace->manifest)
+		err = err ?: restore_link(trace->pins, watcher->program);
 	return err;
 }

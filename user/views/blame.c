@@ -221,8 +221,9 @@ u32 disk_ledgers__most_stuck(struct disk_ledgers *disks, u64 time)
 {
 	struct interval oldest = { 0 };
 
-	for_each_tallied(struct disk_ledger, disk, disks->ledgers) block_pairing__in_flight(
-		disks->block, disk->key.detail, time, keep_oldest, &oldest);
+	for_each_tallied(struct disk_ledger, disk, disks->ledgers)
+		block_pairing__in_flight(disks->block, disk->key.detail, time, keep_oldest,
+					 &oldest);
 	return oldest.thread ? oldest.io.device : 0;
 }
 

@@ -87,8 +87,7 @@ static void finish(void *data, struct report *report)
 		grouper__add_columns(&view->grouper, table);
 	table__add_columns(table, event_columns);
 	table->order = "count";
-	for_each_tallied(struct event_row, row, view->rows)
-	{
+	for_each_tallied(struct event_row, row, view->rows) {
 		const struct event_type *type = report->info->types->pdata[row->key.detail];
 
 		if (!row->count)

@@ -147,8 +147,7 @@ static struct table *add_functions(const struct profile *profile, struct report 
 	u64 samples = 0, weight = 0, broken = 0;
 	struct table *table;
 
-	for_each_tallied(struct sample_row, sample, profile->rows)
-	{
+	for_each_tallied(struct sample_row, sample, profile->rows) {
 		add_sample(profile, functions, callers, is_grouped ? sample->key.owner : NULL,
 			   sample);
 		samples += sample->samples;
@@ -162,8 +161,7 @@ static struct table *add_functions(const struct profile *profile, struct report 
 		grouper__add_columns(&profile->grouper, table);
 	table__add_columns(table, function_columns);
 	table->order = "self";
-	for_each_tallied(struct function_row, row, functions)
-	{
+	for_each_tallied(struct function_row, row, functions) {
 		if (is_grouped)
 			grouper__put(&profile->grouper, table, row->key.owner);
 		table__put_share(table, row->self, weight);
@@ -189,8 +187,7 @@ static void add_stacks(const struct profile *profile, struct report *report)
 		report__add_table(report, pass__format(pass, "stacks:%s", profile->type->name),
 				  pass__format(pass, "Stacks of %s", profile->type->name));
 
-	for_each_tallied(struct sample_row, sample, profile->rows)
-	{
+	for_each_tallied(struct sample_row, sample, profile->rows) {
 		struct sample_row *row =
 			tally__get(stacks, sample->key.owner, stack__signature(sample->stack));
 
@@ -204,8 +201,7 @@ static void add_stacks(const struct profile *profile, struct report *report)
 	table__add_column(table, "stack", "stack", CELL_STACK);
 	table->order = table->weight = "weight";
 	table->is_minor = true;
-	for_each_tallied(struct sample_row, row, stacks)
-	{
+	for_each_tallied(struct sample_row, row, stacks) {
 		grouper__put(&profile->grouper, table, row->key.owner);
 		table__put_number(table, row->samples);
 		table__put_number(table, row->weight);

@@ -100,8 +100,7 @@ static void fill_requests(struct report *report, struct table *table, const stru
 	table__add_latency_columns(table, "requests", "in device");
 	table__add_column(table, "histogram", "in device", CELL_HISTOGRAM)->is_detail = grouper;
 	table->order = "total";
-	for_each_tallied(struct request_row, row, rows)
-	{
+	for_each_tallied(struct request_row, row, rows) {
 		u64 target = row->timed.key.detail;
 
 		if (grouper)
@@ -127,8 +126,7 @@ static void add_fsyncs(struct io *view, struct report *report)
 	table__add_latency_columns(table, "calls", "total");
 	table__add_column(table, "histogram", "latency", CELL_HISTOGRAM);
 	table->order = "max";
-	for_each_tallied(struct fsync_row, row, view->fsyncs)
-	{
+	for_each_tallied(struct fsync_row, row, view->fsyncs) {
 		grouper__put(&view->grouper, table, row->timed.key.owner);
 		table__put_number(table, row->errors);
 		table__put_latency(table, &row->timed.latency);

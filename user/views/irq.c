@@ -64,8 +64,7 @@ static void finish(void *data, struct report *report)
 	table__add_column(table, "delay_mean", "delay avg", CELL_DURATION);
 	table__add_column(table, "delay_max", "delay max", CELL_DURATION);
 	table->order = "total";
-	for_each_tallied(struct handler_row, row, view->rows)
-	{
+	for_each_tallied(struct handler_row, row, view->rows) {
 		if (view->is_grouped)
 			grouper__put(&view->grouper, table, row->timed.key.owner);
 		table__put_text(table, row->name);

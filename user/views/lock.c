@@ -73,8 +73,7 @@ static void finish(void *data, struct report *report)
 	table__add_latency_columns(table, "waits", "total");
 	table__add_column(table, "where", "max in", CELL_TEXT)->is_detail = true;
 	table->order = "total";
-	for_each_tallied(struct lock_row, row, view->rows)
-	{
+	for_each_tallied(struct lock_row, row, view->rows) {
 		if (view->is_grouped)
 			grouper__put(&view->grouper, table, row->timed.key.owner);
 		table__put_text(table, row->caller);

@@ -123,8 +123,7 @@ static void add_faults(struct mm *view, struct report *report)
 	table__add_column(table, "faults", "faults", CELL_COUNT);
 	table__add_column(table, "major", "major", CELL_COUNT);
 	table->order = view->fault_types[FAULT_ANY] ? "faults" : "major";
-	for_each_tallied(struct fault_row, row, view->faults)
-	{
+	for_each_tallied(struct fault_row, row, view->faults) {
 		grouper__put(&view->grouper, table, row->key.owner);
 		for (int kind = 0; kind < FAULT_KINDS; kind++)
 			table__put_number_if(table, view->fault_types[kind], row->faults[kind]);
@@ -142,8 +141,7 @@ static void add_stalls(struct mm *view, struct report *report)
 	table__add_column(table, "pages", "pages freed", CELL_COUNT)->is_rare = true;
 	table__add_latency_columns(table, "stalls", "total");
 	table->order = "total";
-	for_each_tallied(struct stall_row, row, view->stalls)
-	{
+	for_each_tallied(struct stall_row, row, view->stalls) {
 		grouper__put(&view->grouper, table, row->timed.key.owner);
 		table__put_text(table, row->cause);
 		table__put_number(table, row->pages);
@@ -165,8 +163,7 @@ static void add_victims(struct mm *view, struct report *report)
 	struct table *table = report__add_table(report, "oom", "OOM kills");
 
 	table__add_columns(table, victim_columns);
-	for_each_tallied(struct victim, victim, view->victims)
-	{
+	for_each_tallied(struct victim, victim, view->victims) {
 		const struct thread *thread = victim->key.owner;
 
 		table__put_number(table, victim->time);

@@ -164,8 +164,7 @@ static void add_peers(struct net *view, struct report *report)
 
 	table__add_columns(table, peer_columns);
 	table->order = "retransmits";
-	for_each_tallied(struct peer_row, row, view->peers)
-	{
+	for_each_tallied(struct peer_row, row, view->peers) {
 		table__put_text(table, row->key.owner);
 		for (int trouble = 0; trouble < TROUBLES; trouble++)
 			table__put_number(table, row->counts[trouble]);
@@ -201,8 +200,7 @@ static void add_drops(struct net *view, struct report *report)
 
 	table__add_columns(table, drop_columns);
 	table->order = "count";
-	for_each_tallied(struct drop_row, row, view->drops)
-	{
+	for_each_tallied(struct drop_row, row, view->drops) {
 		table__put_text(table, reason_name(view, row->key.detail));
 		table__put_number(table, row->count);
 		table__put_number(table, row->last);

@@ -90,8 +90,7 @@ static struct table *fill(struct offcpu *view, struct table *table, bool idle)
 	table__add_column(table, "wakers", "woken by", CELL_PARTS)->part_type = CELL_DURATION;
 	table__add_column(table, "stack", "in", CELL_STACK)->is_detail = true;
 	table->order = table->weight = "total";
-	for_each_tallied(struct sleep_row, row, view->rows)
-	{
+	for_each_tallied(struct sleep_row, row, view->rows) {
 		if (is_idle(row) != idle)
 			continue;
 		grouper__put(&view->grouper, table, row->timed.key.owner);

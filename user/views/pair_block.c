@@ -285,8 +285,7 @@ static void on_tracking(void *data, const struct event *event)
 
 	if (event->kind != EVENT_GAP)
 		return;
-	for_each_tallied(struct disk, disk, block->disks)
-	{
+	for_each_tallied(struct disk, disk, block->disks) {
 		g_tree_remove_all(disk->queued);
 		g_tree_remove_all(disk->issued);
 	}

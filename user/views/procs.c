@@ -176,8 +176,7 @@ static void add_programs(struct procs *view, struct report *report)
 	}
 	table__add_columns(table, program_columns);
 	table->order = view->has_runtime ? "runtime" : "wall";
-	for_each_tallied(struct program, program, programs)
-	{
+	for_each_tallied(struct program, program, programs) {
 		table__put_text(table, program->key.owner);
 		table__put_number(table, program->runs);
 		table__put_number(table, program->failures);

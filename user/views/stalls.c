@@ -96,9 +96,9 @@ static GHashTable *find_outermost(struct stalls *view)
 	GHashTable *outermost = g_hash_table_new(NULL, NULL);
 	const struct interval *outer = NULL;
 
-	for_each_tallied(struct victim, victim, view->victims) for (u32 i = 0;
-								    i < victim->worst->len; i++)
-		g_ptr_array_add(all, stall_at(victim, i));
+	for_each_tallied(struct victim, victim, view->victims)
+		for (u32 i = 0; i < victim->worst->len; i++)
+			g_ptr_array_add(all, stall_at(victim, i));
 	g_ptr_array_sort(all, compare_by_thread);
 	for (u32 i = 0; i < all->len; i++) {
 		struct interval *interval = all->pdata[i];
@@ -122,8 +122,7 @@ static GPtrArray *choose(struct stalls *view, GHashTable *outermost, u32 per_vic
 {
 	GPtrArray *chosen = g_ptr_array_new();
 
-	for_each_tallied(struct victim, victim, view->victims)
-	{
+	for_each_tallied(struct victim, victim, view->victims) {
 		u32 before = chosen->len;
 
 		for (u32 i = 0; i < victim->worst->len && chosen->len - before < per_victim; i++)
@@ -263,8 +262,7 @@ static void add_culprits(struct report *report, GHashTable *outermost, struct st
 		charge(report->pass, rows, portions, stall);
 	table__add_columns(table, culprit_columns);
 	table->order = "caused";
-	for_each_tallied(struct culprit_row, row, rows)
-	{
+	for_each_tallied(struct culprit_row, row, rows) {
 		table__put_text(table, row->key.owner);
 		table__put_number_if(table, row->heaviest->task.pid > 0, row->heaviest->task.pid);
 		table__put_number(table, row->tasks);

@@ -56,8 +56,7 @@ static void fill(struct syscalls *view, struct report *report, struct table *tab
 	table__add_latency_columns(table, "calls", "total");
 	table__add_column(table, "errors", "errors", CELL_COUNT)->is_rare = true;
 	table__add_column(table, "errnos", "by errno", CELL_PARTS)->part_type = CELL_COUNT;
-	for_each_tallied(struct call_row, row, view->rows)
-	{
+	for_each_tallied(struct call_row, row, view->rows) {
 		s64 number = (s64)row->timed.key.detail;
 
 		if (row->errors < min_errors)
