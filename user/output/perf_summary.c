@@ -79,7 +79,7 @@ static void plan_types(struct perf_writer *writer)
 		add_attr(writer, "dummy", &dummy, 0);
 }
 
-/* Reading /proc/kallsyms takes as long as writing a million events, so it waits for a reason. */
+/* Reading /proc/kallsyms is slow, so it waits for a reason. */
 static void plan_kernel_maps(struct perf_writer *writer)
 {
 	bool is_needed = false;

@@ -13,7 +13,7 @@
 #define ROLE_LINK "link"
 /* The map of a sampler's perf events, which keeps them alive as a link does. */
 #define ROLE_COUNTERS ROLE_LINK "_counters"
-/* Takes a tenth of a second to close, so it stays until detach, which only unpins it. */
+/* Is slow to close, so it stays until detach, which only unpins it. */
 #define ROLE_CLASSIC_LINK "classic"
 
 struct pin_name {
