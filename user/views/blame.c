@@ -57,6 +57,7 @@ static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amo
 	for (u32 i = 0; i < turns->len; i++) {
 		const struct turn *turn = &g_array_index(turns, struct turn, i);
 		struct group *name = threads__group(pass__threads(pass), BY_COMM, turn->holder, 0);
+		const struct turn **most;
 
 		/* A crowd is mostly of one name. */
 		if (!found || found->comm != name->name)
@@ -66,8 +67,10 @@ static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amo
 			found->comm = name->name;
 			g_hash_table_insert(by_name, name, found);
 		}
-		if (!found->tasks++ || turn__outweighs(turn, heaviest[found - culprits])) {
-			heaviest[found - culprits] = turn;
+		most = &heaviest[found - culprits];
+		found->tasks++;
+		if (!*most || turn__outweighs(turn, *most)) {
+			*most = turn;
 			found->heaviest = turn->holder;
 		}
 		found->amount += turn->held;
