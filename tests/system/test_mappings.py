@@ -33,9 +33,9 @@ def install(machine, path, workload="stacks", *objcopy_options, tmp_path=None):
 
 
 def own_frames(bpfpersist, pid, *args):
-    """Those of the program itself, under `stacks recurse 0`."""
+    """Those of the program itself, under `stacks recurse 0`. On arm64, _start follows."""
     [event] = probes(bpfpersist, pid, *args)
-    return [symbol for symbol, file in frames(event) if "/program" in file and symbol != "_start"]
+    return [symbol for symbol, file in frames(event) if "/program" in file][:2]
 
 
 def test_a_daemon_older_than_the_trace_resolves_also_after_a_reset(machine, bpfpersist, perf):
