@@ -4,7 +4,7 @@
 
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench bench-scale
 
 demo:
 	@mk/install-packages build demo
@@ -21,7 +21,7 @@ lint:
 	@mk/install-packages build lint
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-files
 
-bench:
+bench bench-scale:
 	@mk/install-packages build bench
 	@$(MAKE) $(PARALLEL) --silent all workloads $(BUILD)/agent $(BUILD)/empty_program
-	@PYTHONPATH=tests $(PYTHON) -m bench $(BENCH)
+	@PYTHONPATH=tests $(PYTHON) -m $(subst -,.,$@) $(BENCH)

@@ -69,12 +69,13 @@ def block(machine: Machine) -> Trials:
     machine.defer(["losetup", "--detach", device])
     fio = (
         f"fio --name=bench --filename={device} --rw=randread --bs=512 --direct=1 --cpus_allowed=0"
-        " --ioengine=libaio --iodepth=32 --gtod_reduce=1 --time_based --runtime=400ms"
+        " --ioengine=libaio --iodepth=32 --gtod_reduce=1 --time_based --runtime=150ms"
         " --output-format=json"
     )
 
     def ns_per_request() -> float:
-        return 1e9 / float(machine.run(fio).json()["jobs"][0]["read"]["iops"])
+        jobs = (machine.run(fio).json()["jobs"][0] for _ in range(3))
+        return 1e9 / max(float(job["read"]["iops"]) for job in jobs)
 
     return contest(machine, ns_per_request, BLOCK)
 
