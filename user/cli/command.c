@@ -29,12 +29,20 @@ void tell(const char *format, ...)
 	fprintf(stderr, "bpfpersist: %s\n", printable);
 }
 
+char *command__description(const struct command *command)
+{
+	g_autofree char *more = command->describe_more ? command->describe_more() : NULL;
+
+	return g_strjoin("\n\n", command->description, more, NULL);
+}
+
 static int parse_options(const struct command *command, char ***words)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
 	g_autofree char *program = g_strconcat("bpfpersist ", command->name, NULL);
+	g_autofree char *description = command__description(command);
 	g_autofree char *epilogue =
-		g_strdup_printf("%s\n\nExample:\n%s\n", command->description, command->example);
+		g_strdup_printf("%s\n\nExample:\n%s\n", description, command->example);
 	g_autoptr(GError) error = NULL;
 
 	g_set_prgname(program);

@@ -20,10 +20,11 @@ struct command {
 	unsigned min_operands;
 	unsigned max_operands;
 	bool takes_command_line;
-	bool is_internal;	 /* left out of help and completion */
-	const char *summary;	 /* one line */
-	const char *description; /* paragraphs */
-	const char *example;	 /* command lines */
+	bool is_internal;	      /* left out of help and completion */
+	const char *summary;	      /* one line */
+	const char *description;      /* paragraphs */
+	char *(*describe_more)(void); /* optional: further paragraphs, from a table */
+	const char *example;	      /* command lines */
 	/* Text options are G_OPTION_ARG_FILENAME, which leaves their bytes alone. */
 	const GOptionEntry *options[COMMAND_OPTION_TABLES];
 	/* Gives a negative error, whose line is printed, or an exit status. */
@@ -41,6 +42,7 @@ extern const struct command *const commands[];
 int command__main(const struct command *command, char **argv);
 /* Names match exactly: `st` would fit three commands, and `d` both drain and detach. */
 int command__find(const char *name, const struct command **ret);
+char *command__description(const struct command *command);
 /* Its own GOptionEntry pointers, then the common ones. For NULL, only those. */
 GPtrArray *command__options(const struct command *command);
 

@@ -61,7 +61,10 @@ static void offer_values(struct word *word, const char *kind, const char *bpffs)
 	} else if (!strcmp(kind, "NAME")) {
 		pins_list_traces(bpffs, &names);
 	} else if (strchr(kind, '|')) {
-		names = g_strsplit(kind, "|", 0);
+		/* A word in capitals stands for the user's own. */
+		g_autofree char *literal = g_strndup(kind, strcspn(kind, G_CSET_A_2_Z));
+
+		names = g_strsplit(g_strchomp(g_strdelimit(literal, "|", ' ')), " ", 0);
 	}
 	offer_all(word, names);
 }

@@ -63,12 +63,13 @@ void manual_write_man(const struct command *command, FILE *out)
 	g_autofree char *title = g_ascii_strup(page, -1);
 	g_autofree char *usage =
 		command ? synopsis(command) : g_strdup("bpfpersist COMMAND [OPTION...]");
+	g_autofree char *description = command ? command__description(command) : NULL;
 	g_autoptr(GPtrArray) options = command__options(command);
 
 	fprintf(out, ".TH %s 8 \"\" \"bpfpersist " VERSION "\"\n.SH NAME\n%s \\- %s\n", title, page,
 		command ? command->summary : PROGRAM_SUMMARY);
 	put_roff_section("SYNOPSIS", usage, out);
-	put_roff_section("DESCRIPTION", command ? command->description : program_description, out);
+	put_roff_section("DESCRIPTION", description ?: program_description, out);
 	if (!command) {
 		fputs(".SH COMMANDS\n", out);
 		for_each_public_command(each) {
@@ -130,11 +131,12 @@ void manual_write_markdown(const struct command *command, FILE *out)
 	}
 	for_each_public_command(each) {
 		g_autofree char *usage = synopsis(each);
+		g_autofree char *description = command__description(each);
 
 		if (command && each != command)
 			continue;
 		fprintf(out, "\n## %s\n\n%s: `%s`\n", each->name, each->summary, usage);
-		put_markdown_text(each->description, out);
+		put_markdown_text(description, out);
 		put_markdown_options(each, common->len, out);
 		put_markdown_text(each->example, out);
 	}

@@ -71,26 +71,25 @@ static int run(const struct arguments *arguments)
 	return err ?: write_report(report, format);
 }
 
+static char *list_views(void)
+{
+	GString *list = g_string_new(NULL);
+
+	for (const struct view *const *view = views; *view; view++)
+		g_string_append_printf(list, "%s  %-11s%s", list->len ? "\n" : "", (*view)->name,
+				       (*view)->summary);
+	return g_string_free(list, false);
+}
+
 const struct command report_command = {
 	.name = "report",
 	.operands = "[VIEW]",
 	.max_operands = 1,
 	.summary = "Sum up a trace, and name the causes of its stalls",
 	.description =
-		"Without a view, shows the head of each view that the trace's events allow.\n\n"
-		"  stalls     the worst waits of any kind, and who held the CPU or disk meanwhile\n"
-		"  sched      run time, switches and run-queue delay, and who ran instead\n"
-		"  io         block requests by device and by submitter, and fsync latency\n"
-		"  functions  the functions behind each sampled event, or event with stacks\n"
-		"  offcpu     blocked time by task and stack, with the waker\n"
-		"  syscalls   system calls by command: count, time and errors\n"
-		"  procs      totals for each program, and the process tree\n"
-		"  mm         page faults, reclaim and compaction stalls, and OOM kills\n"
-		"  irq        interrupts, softirqs and work items\n"
-		"  lock       waits for contended kernel locks, by caller\n"
-		"  net        TCP retransmits and resets by peer, dropped packets by reason\n"
-		"  events     the marks, and each event's count and activity over time\n\n"
+		"Without a view, shows the head of each view that the trace's events allow.\n"
 		"--pid, --comm, --cgroup and --cpu choose the victims; culprits are named regardless.",
+	.describe_more = list_views,
 	.example = "  bpfpersist report\n"
 		   "  bpfpersist report stalls --comm postgres --last 1m\n"
 		   "  bpfpersist report sched --by cgroup --sort total\n"

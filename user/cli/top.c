@@ -194,6 +194,8 @@ static int run(const struct arguments *arguments)
 	bool has_screen = screen_is_available();
 	int err = parse_duration(interval_text ?: "1s", &top.interval);
 
+	if (!err && !top.interval)
+		return fail_usage("--interval must be longer than 0");
 	if (!input.path && !selection->last && !selection->since && !selection->until &&
 	    !selection->around)
 		selection->last = DEFAULT_SPAN;

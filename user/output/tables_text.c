@@ -113,9 +113,11 @@ static int write_table(const struct writer *writer, const struct table *table)
 		fprintf(writer->out, "%s%s\n", table->title, table->shown ? "" : ": none");
 		err = table->shown ? write_grid(writer, table) : 0;
 	}
-	if (hidden)
-		fprintf(writer->out, "... and %s more: report %s --limit 0\n",
-			format_count(hidden).text, report->view ? report->view->name : table->view);
+	if (hidden && report->view)
+		fprintf(writer->out, "... and %s more: add --limit 0\n", format_count(hidden).text);
+	else if (hidden)
+		fprintf(writer->out, "... and %s more: add %s --limit 0\n",
+			format_count(hidden).text, table->view);
 	for_each_item(char, footnote, table->footnotes)
 		fprintf(writer->out, "%s\n", footnote);
 	if (table->command)

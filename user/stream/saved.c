@@ -115,7 +115,8 @@ int saved__add_type(struct saved *saved, struct saved_attr *attr, const char *na
 	}
 	name = name ?: derived;
 	attr->type = (struct event_type *)trace_info__find_type(info, name);
-	if (!attr->type)
+	/* A module that was loaded again has given its events new ids, and perhaps new formats. */
+	if (!attr->type || (format && attr->type->attr.config != attr->attr.config))
 		err = trace_info__add_type(info, name, format ? format->text : NULL, &attr->attr,
 					   &attr->type);
 	if (err)

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "base/cgroup.h"
 #include "base/lists.h"
 #include "base/namespace.h"
 
@@ -46,7 +47,8 @@ static const char *path_below(const char *path, const char *directory)
 static int select_cgroup(struct task_set *set, const char *typed, const struct trace_info *info)
 {
 	g_autofree char *absolute = g_canonicalize_filename(typed, "/");
-	const char *wanted = path_below(absolute, CGROUP_MOUNT) ?: absolute;
+	g_autofree char *mount = cgroup_mount_point(NULL);
+	const char *wanted = path_below(absolute, mount ?: CGROUP_MOUNT) ?: path_below(absolute, CGROUP_MOUNT) ?: absolute;
 	GHashTableIter cgroups;
 	bool found = false;
 	void *id, *path;

@@ -15,7 +15,6 @@ typedef void interval_handler(void *state, const struct interval *interval);
 /* Borrows the stream, which is in STREAM_SUMMARY mode. */
 struct pass *pass__new(struct stream *stream);
 void pass__free(struct pass *pass);
-DEFINE_OWNED(pass)
 
 struct stream *pass__stream(const struct pass *pass);
 const struct trace_info *pass__info(const struct pass *pass);
