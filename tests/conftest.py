@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Fixtures and markers of the system tests. See docs/testing.md."""
 
+from pathlib import Path
+
 import pytest
 
+from harness import journal
 from harness.disk import make_disk
 from harness.host import host
 from harness.numbered import Numbered
@@ -17,6 +20,7 @@ def pytest_addoption(parser):
     machines = ["host", *SERIES, "none"]
     parser.addoption("--machine", choices=machines, default="host", help="where to run commands")
     parser.addoption("--every-step", action="store_true", help="in the slow tests of faults too")
+    parser.addoption("--journal", type=Path, help="log verdicts here, and leave out tests it has")
 
 
 def runs_on(item, name):
@@ -31,16 +35,25 @@ def runs_on(item, name):
 
 def pytest_collection_modifyitems(config, items):
     name = config.getoption("machine")
-    config.hook.pytest_deselected(items=[item for item in items if not runs_on(item, name)])
-    items[:] = [item for item in items if runs_on(item, name)]
+    done = journal.read(config.getoption("journal")) if config.getoption("journal") else {}
+    wanted = {item for item in items if runs_on(item, name) and item.nodeid not in done}
+    config.hook.pytest_deselected(items=[item for item in items if item not in wanted])
+    items[:] = [item for item in items if item in wanted]
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     """A test that cannot run fails; markers say where it is meant to."""
     report = (yield).get_result()
     if report.skipped:
         report.outcome = "failed"
+    if not (path := item.config.getoption("journal")):
+        return
+    if report.failed and journal.EMULATOR_FAULT in report.longreprtext:
+        journal.write(path, item.nodeid, journal.UNJUDGED)
+        pytest.exit("QEMU has crashed its guest")
+    if report.failed or report.when == "teardown":
+        journal.write(path, item.nodeid, report.outcome)
 
 
 @pytest.fixture(scope="session")

@@ -5,11 +5,12 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
-from xml.etree import ElementTree
+from tempfile import NamedTemporaryFile, TemporaryDirectory, TemporaryFile
+from typing import IO
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, journal
 from harness.host import host
 from harness.machine import MachineLost
 from vm import kernels
@@ -17,6 +18,7 @@ from vm import kernels
 # Those that touch registers, atomics and the PMU. `make test-arm64` runs all.
 ON_ARM64 = ["perf_agrees", "samplers"]
 INITIAL_PID_NAMESPACE = "pid:[4026531836]"
+MAX_BOOTS = 6
 NO_TESTS_COLLECTED = 5  # an exit status of pytest
 
 
@@ -48,16 +50,32 @@ def run_fuzzer(program: str) -> Counter[str]:
     return tally(int(not result.returncode), 0, result.returncode)
 
 
-def run_system_tests(machine: str, *files: str, **env: str) -> Counter[str]:
-    with NamedTemporaryFile() as report:
-        options = ["--no-header", f"--machine={machine}", f"--junitxml={report.name}"]
+def run_system_tests(
+    machine: str, *files: str, out: IO[bytes] | None = None, **env: str
+) -> Counter[str]:
+    """If QEMU crashes the guest, goes on in a new one from the test that was running."""
+    with NamedTemporaryFile() as log:
+        path = Path(log.name)
+        options = ["--no-header", f"--machine={machine}", f"--journal={path}"]
         command = [sys.executable, "-m", "pytest", *options, *files]
-        status = subprocess.call(command, cwd=ROOT, env={**os.environ, **env})
-        cases = ElementTree.fromstring(report.read() or b"<none/>").findall(".//testcase")
-    failed = sum(any(child.tag in ("failure", "error") for child in case) for case in cases)
+        for crashes in range(MAX_BOOTS):
+            status = subprocess.call(
+                command, cwd=ROOT, env=os.environ | env, stdout=out, stderr=out
+            )
+            if journal.count_crashes(path) == crashes:
+                break
+        verdicts = Counter(journal.read(path).values())
     if machine == "none" and status == NO_TESTS_COLLECTED:
         return Counter()
-    return tally(len(cases) - failed, failed, status)
+    return tally(verdicts["passed"], verdicts["failed"], status)
+
+
+def run_in_guest(series: str) -> tuple[Counter[str], str]:
+    """Keeps the output, since guests run side by side."""
+    with TemporaryFile() as out:
+        counts = run_system_tests(series, out=out)
+        out.seek(0)
+        return counts, out.read().decode(errors="replace")
 
 
 def why_host_cannot_trace() -> str | None:
@@ -87,9 +105,12 @@ def main() -> int:
         print(f"\n== System tests on the running kernel, {os.uname().release}")
     sys.stdout.flush()
     total += run_system_tests("none" if reason else "host")
-    for series in kernels.SERIES:
-        print(f"\n== System tests in a guest, {kernels.fetch(series).release}", flush=True)
-        total += run_system_tests(series)
+    releases = [kernels.fetch(series).release for series in kernels.SERIES]
+    print("\nThe guests take about half an hour, and report at the end.", flush=True)
+    with ThreadPoolExecutor() as pool:
+        for release, (counts, output) in zip(releases, pool.map(run_in_guest, kernels.SERIES)):
+            print(f"\n== System tests in a guest, {release}\n{output}", end="", flush=True)
+            total += counts
     print("\n== Some system tests in an arm64 guest", flush=True)
     files = [f"tests/system/test_{name}.py" for name in ON_ARM64]
     total += run_system_tests(kernels.SERIES[-1], *files, ARCH="aarch64", BUILD=f"{BUILD}/arm64")

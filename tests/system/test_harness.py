@@ -2,10 +2,11 @@
 """The fixtures themselves: every other test believes what they report."""
 
 import signal
+import sys
 
 import pytest
 
-from harness import BPFFS
+from harness import BPFFS, ROOT, journal
 
 
 def test_commands_report_output_and_status(machine):
@@ -57,3 +58,25 @@ def test_a_guest_of_ones_own(machine):
     machine.write("/dev/kmsg", "<4>WARNING: planted\n")
     with pytest.raises(AssertionError, match="planted"):
         machine.assert_no_kernel_warning()
+
+
+@pytest.mark.host_only
+def test_a_run_goes_on_after_the_emulators_fault_but_not_after_ours(machine):
+    cases = f"""
+import os
+def test_ours(): assert False
+def test_emulators():
+    first = not os.path.exists("crashed")
+    open("crashed", "w")
+    assert not first, "{journal.EMULATOR_FAULT}"
+def test_last(): pass
+"""
+    machine.write("test_cases.py", cases)
+    path = machine.write("journal", "")
+    run = [sys.executable, "-m", "pytest", "-p", "conftest", f"--journal={path}", "test_cases.py"]
+    for _ in range(2):
+        machine.run(run, check=False, env={"PYTHONPATH": f"{ROOT}/tests"})
+    assert [line.split()[0] for line in machine.read_text(path).splitlines()] == [
+        *("failed", "passed"),  # the call and the teardown of the first
+        *("unjudged", "passed", "passed"),
+    ]
