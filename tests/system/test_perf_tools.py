@@ -61,7 +61,7 @@ def test_what_inject_rewrote_is_read_as_a_file_of_perfs(drained, bpfpersist, per
 
 def test_lock_contention_has_waits_and_callers(machine, bpfpersist, perf):
     bpfpersist.attach("lock")
-    machine.run("perf bench sched messaging -g 1 -l 50")
+    machine.run(["contend"])
     table = perf("lock", "contention", "-i", bpfpersist.drain()).stderr
     assert re.search(r"^ +\d+ +[1-9][\d.]* [num]?s .* \w+\+0x\w+$", table, re.MULTILINE), table
 
