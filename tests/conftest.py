@@ -51,7 +51,8 @@ def pytest_runtest_makereport(item):
         return
     if report.failed and journal.EMULATOR_FAULT in report.longreprtext:
         journal.write(path, item.nodeid, journal.UNJUDGED)
-        pytest.exit("QEMU has crashed its guest")
+        oops = report.longreprtext.partition(journal.EMULATOR_FAULT)[2].splitlines()[:5]
+        pytest.exit("\n".join([f"QEMU has crashed its guest in {item.nodeid}", *oops]))
     if report.failed or report.when == "teardown":
         journal.write(path, item.nodeid, report.outcome)
 

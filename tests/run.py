@@ -18,7 +18,7 @@ from vm import kernels
 # Those that touch registers, atomics and the PMU. `make test-arm64` runs all.
 ON_ARM64 = ["perf_agrees", "samplers"]
 INITIAL_PID_NAMESPACE = "pid:[4026531836]"
-MAX_BOOTS = 6
+MAX_BOOTS = 30
 NO_TESTS_COLLECTED = 5  # an exit status of pytest
 
 
@@ -106,7 +106,7 @@ def main() -> int:
     sys.stdout.flush()
     total += run_system_tests("none" if reason else "host")
     releases = [kernels.fetch(series).release for series in kernels.SERIES]
-    print("\nThe guests take about half an hour, and report at the end.", flush=True)
+    print("\nThe guests take about 20 minutes, and report at the end.", flush=True)
     with ThreadPoolExecutor() as pool:
         for release, (counts, output) in zip(releases, pool.map(run_in_guest, kernels.SERIES)):
             print(f"\n== System tests in a guest, {release}\n{output}", end="", flush=True)

@@ -12,7 +12,7 @@ import signal
 import socket
 import struct
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress, suppress
 from dataclasses import dataclass
 from typing import Any, Callable, ContextManager, Iterator, Sequence, TypeVar
 
@@ -147,6 +147,7 @@ class Machine:
         self._replies = channel.makefile("rb")
         self._serial = itertools.count()
         self._cleanup = ExitStack()
+        self._last_words = ""
         self._unanswered = 1  # the agent's greeting
         self._receive(TIMEOUT)
         self.cpus = int(self.run(["nproc"]).stdout)
@@ -167,14 +168,16 @@ class Machine:
                 data = self._replies.read(max(length, 0))
                 self._unanswered -= 1
         except (OSError, struct.error) as error:
-            raise MachineLost(f"{self.name} does not answer\n{self.kernel_log()}") from error
+            self._last_words += self.kernel_log()
+            raise MachineLost(f"{self.name} does not answer\n{self._last_words}") from error
         if length < 0:
             raise OSError(-length, os.strerror(-length))
         return data
 
     def request(self, *words: object, delay: float = 0) -> bytes:
         body = b"".join(os.fsencode(str(word)) + b"\0" for word in words)
-        self._channel.sendall(struct.pack("<I", len(body)) + body)
+        with suppress(ConnectionError):  # the missing reply says more
+            self._channel.sendall(struct.pack("<I", len(body)) + body)
         self._unanswered += 1
         try:
             return self._receive(TIMEOUT + delay)
