@@ -12,7 +12,7 @@ import signal
 import socket
 import struct
 import time
-from contextlib import ExitStack, contextmanager, suppress, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Callable, ContextManager, Iterator, Sequence, TypeVar
 
