@@ -68,7 +68,7 @@ struct drops {
 };
 
 /* How many records of one type a chunk holds. Hashed by type, with linear probing. */
-struct tally {
+struct type_count {
 	__u16 type_plus_one;
 	__u16 count;
 };
@@ -87,7 +87,7 @@ struct chunk {
 	struct drops drops;
 	__u32 lane;
 	__u32 reserved;
-	struct tally tally[];
+	struct type_count tally[];
 };
 
 /* A chunk is named by its first page plus one, so that 0 is none. */

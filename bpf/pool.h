@@ -59,14 +59,14 @@ static __always_inline struct chunk *chunk_of(const struct lane *lane)
 	return chunk_in(slab_at(lane->slab), lane);
 }
 
-static __always_inline struct tally *tally_at(struct chunk *chunk, __u32 pool, __u64 position)
+static __always_inline struct type_count *tally_at(struct chunk *chunk, __u32 pool, __u64 position)
 {
 	return &chunk->tally[position & (geometry_of(pool)->tally_size - 1)];
 }
 
 static __always_inline __u32 chunk_header_size(__u32 pool)
 {
-	return sizeof(struct chunk) + geometry_of(pool)->tally_size * sizeof(struct tally);
+	return sizeof(struct chunk) + geometry_of(pool)->tally_size * sizeof(struct type_count);
 }
 
 struct recycling {
@@ -76,13 +76,13 @@ struct recycling {
 static long count_as_overwritten(__u32 position, void *context)
 {
 	const struct recycling *recycling = context;
-	struct tally *tally = &recycling->chunk->tally[position & (MAX_TALLY_SIZE - 1)];
+	struct type_count *tally = &recycling->chunk->tally[position & (MAX_TALLY_SIZE - 1)];
 	__u64 type = (__u64)tally->type_plus_one - 1;
 
 	barrier_var(type);
 	if (type < TYPE_LIMIT)
 		__sync_fetch_and_add(&control.overwritten[type], tally->count);
-	*tally = (struct tally){ 0 };
+	*tally = (struct type_count){ 0 };
 	return 0;
 }
 
@@ -218,7 +218,7 @@ OUT_OF_LINE int lane_find_tally(__u32 index, __u32 type)
 		return -1;
 	for (__u32 probe = 0; probe < TALLY_PROBES; probe++) {
 		__u64 position = (type + probe) & mask & (MAX_TALLY_SIZE - 1);
-		struct tally *tally = &chunk->tally[position];
+		struct type_count *tally = &chunk->tally[position];
 
 		if (!tally->type_plus_one || tally->type_plus_one == type + 1) {
 			tally->type_plus_one = type + 1;
@@ -310,7 +310,7 @@ OUT_OF_LINE int lane_send(__u32 index, __u32 type)
 struct claim {
 	struct lane *lane;
 	struct chunk *chunk;
-	struct tally *tally;
+	struct type_count *tally;
 	__u8 *slab;
 	__u64 now;
 	__u32 index;

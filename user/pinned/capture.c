@@ -30,7 +30,7 @@ static void *copy_to_arena(struct capture *capture, const void *from, size_t siz
 
 static u32 header_size(const struct pool_geometry *pool)
 {
-	return sizeof(struct chunk) + pool->tally_size * sizeof(struct tally);
+	return sizeof(struct chunk) + pool->tally_size * sizeof(struct type_count);
 }
 
 /* Comes after reading from the chunk, and tells whether what was read is good. */
@@ -87,7 +87,7 @@ static int add_chunk(struct scan *scan, u32 index)
 	piece.size = length - header_size(scan->pool);
 	if (piece.state & CHUNK_CLOSED && !has_bound_inside(capture, &piece))
 		piece.tally = copy_to_arena(capture, chunk->tally,
-					    scan->pool->tally_size * sizeof(struct tally));
+					    scan->pool->tally_size * sizeof(struct type_count));
 	if (is_recycled(capture, &piece) || piece.first_time >= request->bounds[BOUND_CUT])
 		return 0;
 	if (length > scan->pool->chunk_size || length < header_size(scan->pool) ||

@@ -26,7 +26,7 @@ struct piece {
 	u64 sequence;
 	struct drops drops;
 	/* NULL if only decoding can count the piece: it is open, or has a bound inside. */
-	const struct tally *tally;
+	const struct type_count *tally;
 	const u8 *records; /* NULL until fetched */
 	u32 size;
 	u64 events;    /* before the cut; the census fills it in */
