@@ -22,8 +22,10 @@ def is_a_fault_of_the_library(format_text):
         %c                                          # it prints >c<
         | __get_cpumask                             # a list, where the kernel prints a mask
         | \{\ (IOPRIO_CLASS|TCP|HRTIMER_MODE)_\w+,  # enumerators that it cannot resolve
+        | <<\ \(?[A-Z]\w+\)+,                       # it takes such a flag for bit 0
         | 1ULL\ <<\ (63|\(64\ -\ 1\))                # it takes this flag to be set in a zero
         | REC->flags\ &\ \(0x00040000\ \|           # it drops these parentheses
+        | -\ REC->nr_data\ \+\ 1                    # it adds first
         """,
         format_text,
         re.VERBOSE,

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "output/print_format.h"
+#include "output/print_term.h"
 #include "output/record.h"
 #include "stream/devices.h"
 #include "unit.h"
@@ -91,9 +92,20 @@ static void test_signed_fields_keep_their_sign(void **state)
 	check_text("\"%s\", __print_symbolic(REC->error, { -4, \"INTR\" }, { -5, \"IO\" })", "IO");
 }
 
-static void test_a_mask_keeps_its_parentheses(void **state)
+static void test_operators_group_as_in_c(void **state)
 {
 	check_text("\"%llu\", REC->value & (1 | 2 | 4 | 8)", "5");
+	check_text("\"%llu %llu\", REC->value - 5 + 1, REC->value / 2 * 2", "17 20");
+	check_text("\"%llu %llu\", REC->value - 2 * 3 - 1, 2 * (REC->value + 1)", "14 44");
+	check_text("\"%d %d\", !(REC->value & 2) ? 7 : 0, REC->value < (1 ? 30 : 40)", "7 1");
+	check_text("\"%s\", __print_symbolic(REC->value, { 30 - 10 + 1, \"right\" })", "right");
+}
+
+static void test_casts_sizes_and_literals(void **state)
+{
+	check_text("\"%llu %llu\", (u8)-1, (unsigned char)(REC->value << 4) + 1", "255 81");
+	check_text("\"%d %d\", sizeof(REC->name), sizeof(unsigned short)", "8 2");
+	check_text("\"a\\t\" \"\\\"%c%s\", REC->value ? 'x' : '-', (void *)0", "a \"x");
 }
 
 static void test_division_by_zero_gives_zero(void **state)
@@ -120,7 +132,23 @@ static void test_an_unusable_format_prints_fields_by_name(void **state)
 
 	check_text("\"%s\", helper(REC->value)", fields);
 	check_text("\"%lu\", jiffies - REC->value", fields);
+	check_text("\"%lu\", (jiffies) - REC->value", fields);
+	check_text("\"%s\", some_string", fields);
 	check_text("\"%d %d\", REC->error", fields);
+}
+
+static void test_endless_expressions_are_refused(void **state)
+{
+	static const char *const pieces[] = { "(", "!", "1+", "1?1:", "f(", "{", "(int)", "a[" };
+	g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(pieces); i++) {
+		g_autoptr(GString) text = g_string_new("\nprint fmt: \"%d\", ");
+
+		while (text->len < MIB)
+			g_string_append(text, pieces[i]);
+		assert_null(term__parse_print_format(g_string_append(text, "1")->str, memory));
+	}
 }
 
 static void test_json_has_typed_fields(void **state)
@@ -211,18 +239,22 @@ static int compare_formats(const char *path)
 		g_auto(GStrv) parts = g_strsplit(*entry, "\n", 2);
 		struct event_type *type = add_type(info, parts[0], parts[1]);
 		OWNED(print_format)
-		struct print_format *format = print_format__compile(info, type->format, false);
+		struct print_format *format = print_format__compile(info, type, false);
 		OWNED(record_printer)
 		struct record_printer *printer = record_printer__new(info, type, true);
 		g_autoptr(GString) out = g_string_new(NULL);
-		bool is_same = format;
+		bool has_peer = !(type->format->flags & TEP_EVENT_FL_FAILED), is_same = format;
 
-		for (int round = 0; is_same && round < 10; round++) {
+		for (int round = 0; has_peer && is_same && round < 10; round++) {
 			make_record(type->format, random, raw);
 			is_same = prints_the_same(info, type, format, raw);
 		}
 		if (!format || is_same)
-			printf("%s\t%s\n", format ? "same" : "by-name", type->name);
+			printf("%s\t%s\n",
+			       !format	  ? "by-name"
+			       : has_peer ? "same"
+					  : "ours",
+			       type->name);
 		/* For the sanitizers: a record of noise. */
 		for (u32 i = 0; i < RECORD_SIZE; i++)
 			raw[i] = g_rand_int(random);
@@ -239,11 +271,13 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_integers_print_as_in_printf),
 		cmocka_unit_test(test_signed_fields_keep_their_sign),
-		cmocka_unit_test(test_a_mask_keeps_its_parentheses),
+		cmocka_unit_test(test_operators_group_as_in_c),
+		cmocka_unit_test(test_casts_sizes_and_literals),
 		cmocka_unit_test(test_division_by_zero_gives_zero),
 		cmocka_unit_test(test_strings_stay_text_and_within_their_fields),
 		cmocka_unit_test(test_numbers_get_their_names),
 		cmocka_unit_test(test_an_unusable_format_prints_fields_by_name),
+		cmocka_unit_test(test_endless_expressions_are_refused),
 		cmocka_unit_test(test_json_has_typed_fields),
 		cmocka_unit_test(test_a_short_record_is_not_overrun),
 	};

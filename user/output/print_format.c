@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/print_format.h"
 
-#include <event-parse.h>
-
 #include "output/append.h"
 #include "output/meaning.h"
 #include "output/print_string.h"
@@ -41,16 +39,18 @@ struct print_format {
 struct parser {
 	struct compiler compiler;
 	const char *at;
-	const struct tep_print_arg *arg;
+	const struct term *call;
+	u32 next_arg;
 };
 
-static const struct tep_print_arg *take_arg(struct parser *parser)
+static const struct term *peek_arg(const struct parser *parser)
 {
-	const struct tep_print_arg *arg = parser->arg;
+	return term__operand(parser->call, parser->next_arg);
+}
 
-	if (arg)
-		parser->arg = arg->next;
-	return arg;
+static const struct term *take_arg(struct parser *parser)
+{
+	return term__operand(parser->call, parser->next_arg++);
 }
 
 static void parse_text(struct parser *parser, struct step *step)
@@ -60,12 +60,8 @@ static void parse_text(struct parser *parser, struct step *step)
 	char *kept;
 
 	for (; *at && (*at != '%' || at[1] == '%'); at++) {
-		bool is_escape = *at == '\\' && at[1];
-
-		at += is_escape || *at == '%';
-		/* An event takes one line. */
-		g_string_append_c(
-			raw, (is_escape && strchr("ntr", *at)) || g_ascii_isspace(*at) ? ' ' : *at);
+		at += *at == '%';
+		g_string_append_c(raw, *at);
 	}
 	parser->at = at;
 	append_printable(text, raw->str, raw->len);
@@ -113,7 +109,7 @@ static bool parse_modifiers(struct parser *parser, struct step *step)
 static bool parse_conversion(struct parser *parser, struct step *step)
 {
 	struct compiler *compiler = &parser->compiler;
-	const struct tep_print_arg *arg;
+	const struct term *arg;
 
 	if (!parse_modifiers(parser, step))
 		return false;
@@ -128,30 +124,27 @@ static bool parse_conversion(struct parser *parser, struct step *step)
 		if (pointer_kind__reads_bytes(step->pointer))
 			return step->source;
 	}
-	/* The parser gives 'c' as it gives "c". */
-	if (step->letter == 's' || (step->letter == 'c' && !step->source))
+	if (step->letter == 's')
 		step->string = string__compile(compiler, arg);
-	if (!step->string && strchr("diuxXocp", step->letter))
+	else if (strchr("diuxXocp", step->letter))
 		step->number = number__compile(compiler, arg);
 	return step->string || step->number;
 }
 
 /* The field that an argument such as "(unsigned int)(REC->dev >> 20)" takes a part of. */
-static const struct tep_format_field *
-operand_of(const struct compiler *compiler, const struct tep_print_arg *arg, const char *operator)
+static const struct tep_format_field *operand_of(const struct compiler *compiler,
+						 const struct term *arg, const char *operator)
 {
-	while (arg && arg->type == TEP_PRINT_TYPE)
-		arg = arg->typecast.item;
-	if (!arg || arg->type != TEP_PRINT_OP || g_strcmp0(arg->op.op, operator))
-		return NULL;
-	return compiler__field(compiler, arg->op.left);
+	arg = term__without_casts(arg);
+	return term__is(arg, TERM_OPERATOR, operator) ? compiler__field(compiler, arg->operands[0])
+						      : NULL;
 }
 
 static struct meaning find_meaning(const struct trace_info *info, const struct parser *parser,
-				   const struct step *step, const struct tep_print_arg *arg)
+				   const struct step *step, const struct term *arg)
 {
 	const struct tep_format_field *major = operand_of(&parser->compiler, arg, ">>");
-	bool is_pair = major && major == operand_of(&parser->compiler, parser->arg, "&") &&
+	bool is_pair = major && major == operand_of(&parser->compiler, peek_arg(parser), "&") &&
 		       *parser->at && strchr(",:", *parser->at) && parser->at[1] == '%';
 	struct meaning meaning = meaning__of(info, is_pair ? major : step->source);
 
@@ -159,21 +152,23 @@ static struct meaning find_meaning(const struct trace_info *info, const struct p
 									 : (struct meaning){ 0 };
 }
 
-struct print_format *print_format__compile(const struct trace_info *info, struct tep_event *parsed,
-					   bool with_names)
+struct print_format *print_format__compile(const struct trace_info *info,
+					   const struct event_type *type, bool with_names)
 {
 	OWNED(print_format) struct print_format *format = g_new0(struct print_format, 1);
-	struct parser parser = { .at = parsed->print_fmt.format, .arg = parsed->print_fmt.args };
+	struct parser parser = { .next_arg = 1 };
 	struct step step;
 
 	format->info = info;
 	format->steps = g_array_new(false, false, sizeof(struct step));
 	format->memory = g_ptr_array_new_with_free_func(g_free);
-	parser.compiler = (struct compiler){ parsed, info->printk_formats, format->memory };
-	if (parsed->flags & TEP_EVENT_FL_FAILED || !parser.at)
+	parser.compiler = (struct compiler){ type->format, info->printk_formats, format->memory };
+	parser.call = term__parse_print_format(type->format_text, format->memory);
+	if (!parser.call)
 		return NULL;
+	parser.at = parser.call->operands[0]->text;
 	do {
-		const struct tep_print_arg *arg = parser.arg;
+		const struct term *arg = peek_arg(&parser);
 
 		step = (struct step){ 0 };
 		parse_text(&parser, &step);

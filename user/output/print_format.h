@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A tracepoint's print format as libtraceevent parsed it, compiled once into steps. Unlike the
- * library's own printer these are quick, stay within a damaged record, and run on any thread.
+ * A tracepoint's print format, compiled once into steps. Unlike libtraceevent's printer these are
+ * quick, stay within a damaged record, and run on any thread.
  */
 #pragma once
 
@@ -11,11 +11,11 @@
 struct print_format;
 
 /*
- * NULL if the format was not parsed, or needs more than the record. `with_names` adds the names of
- * devices, errors and signals to the kernel's text.
+ * NULL if the format cannot be parsed, or needs more than the record. `with_names` adds the names
+ * of devices, errors and signals to the kernel's text.
  */
-struct print_format *print_format__compile(const struct trace_info *info, struct tep_event *parsed,
-					   bool with_names);
+struct print_format *print_format__compile(const struct trace_info *info,
+					   const struct event_type *type, bool with_names);
 void print_format__free(struct print_format *format);
 DEFINE_OWNED(print_format)
 

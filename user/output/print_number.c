@@ -56,28 +56,19 @@ void *compiler__alloc(struct compiler *compiler, size_t size)
 	return memory;
 }
 
-struct tep_format_field *compiler__field(const struct compiler *compiler,
-					 const struct tep_print_arg *arg)
+/* __get_str(), __get_rel_bitmask() and all their kin take the name of a field. */
+struct tep_format_field *compiler__field(const struct compiler *compiler, const struct term *term)
 {
-	while (arg && arg->type == TEP_PRINT_TYPE)
-		arg = arg->typecast.item;
-	switch (arg ? arg->type : TEP_PRINT_NULL) {
-	case TEP_PRINT_FIELD:
-		return tep_find_any_field(compiler->format, arg->field.name);
-	case TEP_PRINT_STRING:
-		return tep_find_any_field(compiler->format, arg->string.string);
-	case TEP_PRINT_BITMASK:
-	case TEP_PRINT_CPUMASK:
-		return tep_find_any_field(compiler->format, arg->bitmask.bitmask);
-	case TEP_PRINT_DYNAMIC_ARRAY:
-	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
-		return arg->dynarray.field;
-	default:
-		return NULL;
-	}
+	term = term__without_casts(term);
+	if (term && term->kind == TERM_CALL && term->count &&
+	    g_str_has_prefix(term->text, "__get_"))
+		return tep_find_any_field(compiler->format, term->operands[0]->text);
+	return term && term->kind == TERM_FIELD ? tep_find_any_field(compiler->format, term->text)
+						: NULL;
 }
 
-bool parse_constant(const char *text, u64 *ret)
+/* A number, or an enumerator that some kernels leave unresolved in their formats. */
+static bool parse_constant(const char *text, u64 *ret)
 {
 	static const struct {
 		const char *name;
@@ -224,6 +215,13 @@ static bool is_constant(const struct number *operand)
 	return !operand || operand->operation == CONSTANT;
 }
 
+bool number__is_constant(const struct number *number, u64 *ret_value)
+{
+	if (number && is_constant(number))
+		*ret_value = number->value;
+	return number && is_constant(number);
+}
+
 static const struct number *keep(struct compiler *compiler, struct number number)
 {
 	struct number *kept = compiler__alloc(compiler, sizeof(*kept));
@@ -246,128 +244,104 @@ static const struct number *compile_field(struct compiler *compiler, struct fiel
 					       .is_signed = field.is_signed || field.size < 4 });
 }
 
-static const struct number *compile_cast(struct compiler *compiler,
-					 const struct tep_print_arg_typecast *cast)
+static const struct number *compile_constant(struct compiler *compiler, u64 value)
 {
-	static const struct {
-		const char *name;
-		u8 bits;
-		bool is_signed;
-	} types[] = {
-		{ "u8", 8, false },
-		{ "unsigned char", 8, false },
-		{ "char", 8, false },
-		{ "s8", 8, true },
-		{ "u16", 16, false },
-		{ "unsigned short", 16, false },
-		{ "s16", 16, true },
-		{ "short", 16, true },
-		{ "u32", 32, false },
-		{ "unsigned int", 32, false },
-		{ "unsigned", 32, false },
-		{ "s32", 32, true },
-		{ "int", 32, true },
-		{ "s64", 64, true },
-		{ "long", 64, true },
-		{ "long long", 64, true },
-		{ "u64", 64, false },
-		{ "unsigned long", 64, false },
-		{ "unsigned long long", 64, false },
-	};
-	const struct number *operand = number__compile(compiler, cast->item);
-	const char *name = cast->type + strspn(cast->type, "_");
-
-	for (size_t i = 0; operand && i < G_N_ELEMENTS(types); i++)
-		if (!strcmp(name, types[i].name))
-			return keep(compiler, (struct number){ .operation = CAST,
-							       .is_signed = types[i].is_signed,
-							       .value = 64 - types[i].bits,
-							       .right = operand });
-	return operand;
+	return keep(compiler, (struct number){ CONSTANT, value <= G_MAXINT64, .value = value });
 }
 
-static const struct number *compile_element(struct compiler *compiler,
-					    const struct tep_print_arg_op *op)
+static const struct number *compile_cast(struct compiler *compiler, const struct term *cast)
 {
-	const struct tep_format_field *array = compiler__field(compiler, op->left);
-	const struct number *index = number__compile(compiler, op->right);
-	struct field element = field__from_format(array);
+	const struct number *operand = number__compile(compiler, cast->operands[0]);
+	const struct integer_type *type = integer_type__find(cast->text);
 
-	if (!array || op->left->type != TEP_PRINT_FIELD || !index || !is_constant(index) ||
-	    index->value >= array->arraylen)
+	if (!operand || !type)
+		return operand;
+	return keep(compiler, (struct number){ CAST, type->is_signed, .value = 64 - type->bits,
+					       .right = operand });
+}
+
+static const struct number *compile_element(struct compiler *compiler, const struct term *term)
+{
+	const struct tep_format_field *array = compiler__field(compiler, term->operands[0]);
+	struct field element = field__from_format(array);
+	u64 index;
+
+	if (!array || term->operands[0]->kind != TERM_FIELD ||
+	    !number__is_constant(number__compile(compiler, term->operands[1]), &index) ||
+	    index >= array->arraylen)
 		return NULL;
 	element.size = array->elementsize;
-	element.offset += index->value * element.size;
+	element.offset += index * element.size;
 	return compile_field(compiler, element);
 }
 
-/* libtraceevent forgets the parentheses of "REC->flags & (A | B)" and gives (flags & A) | B. */
-static void restore_mask(struct compiler *compiler, struct number *number)
-{
-	const struct number *masked = number->left;
-
-	if (number->operation != BIT_OR || !is_constant(number->right) ||
-	    masked->operation != BIT_AND || !is_constant(masked->right))
-		return;
-	number->left = masked->right;
-	number->right = keep(compiler, *number);
-	number->left = masked->left;
-	number->operation = BIT_AND;
-}
-
-static const struct number *compile_operator(struct compiler *compiler,
-					     const struct tep_print_arg_op *op)
+/* A unary operator has 0 on its left. */
+static const struct number *compile_operator(struct compiler *compiler, const struct term *term)
 {
 	struct number number = { .operation = NOT };
 
-	if (!op->op || !op->left || !op->right)
-		return NULL;
-	if (!strcmp(op->op, "["))
-		return compile_element(compiler, op);
-	if (!strcmp(op->op, "?")) {
+	if (term->count == 3) {
 		number.operation = CHOICE;
-		number.condition = number__compile(compiler, op->left);
-		if (!number.condition || op->right->type != TEP_PRINT_OP)
+		number.condition = number__compile(compiler, term->operands[0]);
+		if (!number.condition)
 			return NULL;
-		op = &op->right->op;
 	} else {
-		while (strcmp(op->op, operators[number.operation]) != 0)
+		while (strcmp(term->text, operators[number.operation]) != 0)
 			if (++number.operation == OPERATION_COUNT)
-				return NULL;
+				return compile_element(compiler, term);
 	}
-	number.left = number__compile(compiler, op->left);
-	number.right = number__compile(compiler, op->right);
+	number.left = term->count == 1 ? compile_constant(compiler, 0)
+				       : number__compile(compiler, term->operands[term->count - 2]);
+	number.right = number__compile(compiler, term->operands[term->count - 1]);
 	if (!number.left || !number.right)
 		return NULL;
 	number.is_signed = number.left->is_signed && number.right->is_signed;
-	restore_mask(compiler, &number);
 	return keep(compiler, number);
 }
 
-const struct number *number__compile(struct compiler *compiler, const struct tep_print_arg *arg)
+static const struct number *compile_size(struct compiler *compiler, const struct term *operand)
 {
-	const struct tep_format_field *field = compiler__field(compiler, arg);
-	struct number number = { .operation = CONSTANT, .is_signed = true };
+	const struct tep_format_field *field = compiler__field(compiler, operand);
+	const struct integer_type *type = integer_type__find(operand->text);
 
-	if (!arg)
+	if (operand->kind == TERM_FIELD && field)
+		return compile_constant(compiler, field->size);
+	return type ? compile_constant(compiler, type->bits / 8) : NULL;
+}
+
+static const struct number *compile_call(struct compiler *compiler, const struct term *call)
+{
+	const struct tep_format_field *field = compiler__field(compiler, call);
+
+	if (field && g_str_has_suffix(call->text, "_len"))
+		return keep(compiler,
+			    (struct number){ FIELD_SIZE, .field = field__from_format(field) });
+	if (call->count && !strcmp(call->text, "sizeof"))
+		return compile_size(compiler, call->operands[0]);
+	if (!strcmp(call->text, "__builtin_expect"))
+		return number__compile(compiler, term__operand(call, 0));
+	return NULL;
+}
+
+const struct number *number__compile(struct compiler *compiler, const struct term *term)
+{
+	const struct tep_format_field *field = compiler__field(compiler, term);
+	u64 value;
+
+	if (!term)
 		return NULL;
-	switch (arg->type) {
-	case TEP_PRINT_NULL: /* the left side of a unary operator */
-		return keep(compiler, number);
-	case TEP_PRINT_ATOM:
-		if (!parse_constant(arg->atom.atom, &number.value))
-			return NULL;
-		number.is_signed = number.value <= G_MAXINT64;
-		return keep(compiler, number);
-	case TEP_PRINT_FIELD:
+	switch (term->kind) {
+	case TERM_WORD:
+		return parse_constant(term->text, &value) ? compile_constant(compiler, value)
+							  : NULL;
+	case TERM_FIELD:
 		return field ? compile_field(compiler, field__from_format(field)) : NULL;
-	case TEP_PRINT_DYNAMIC_ARRAY_LEN:
-		return keep(compiler, (struct number){ .operation = FIELD_SIZE,
-						       .field = field__from_format(field) });
-	case TEP_PRINT_TYPE:
-		return compile_cast(compiler, &arg->typecast);
-	case TEP_PRINT_OP:
-		return compile_operator(compiler, &arg->op);
+	case TERM_CAST:
+		return compile_cast(compiler, term);
+	case TERM_OPERATOR:
+		return compile_operator(compiler, term);
+	case TERM_CALL:
+		return compile_call(compiler, term);
 	default:
 		return NULL;
 	}

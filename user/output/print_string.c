@@ -36,25 +36,27 @@ struct string {
 
 static const char *keep_printable(struct compiler *compiler, const char *text)
 {
-	char *printable = text_printable(text ?: "");
+	char *printable = text_printable(text);
 
 	g_ptr_array_add(compiler->memory, printable);
 	return printable;
 }
 
+/* The call's operands from `first` on are like { 1, "READ" }. */
 static void compile_labels(struct compiler *compiler, struct string *string,
-			   const struct tep_print_flag_sym *first)
+			   const struct term *call, u32 first)
 {
-	size_t count = 0;
-
-	for (const struct tep_print_flag_sym *entry = first; entry; entry = entry->next)
-		count++;
-	string->labels = compiler__alloc(compiler, count * sizeof(struct label));
-	for (const struct tep_print_flag_sym *entry = first; entry; entry = entry->next) {
+	string->labels = compiler__alloc(compiler, call->count * sizeof(struct label));
+	for (u32 i = first; i < call->count; i++) {
+		const struct term *value = term__operand(call->operands[i], 0);
+		const struct term *name = term__operand(call->operands[i], 1);
 		struct label *label = &string->labels[string->label_count];
 
-		label->text = keep_printable(compiler, entry->str);
-		string->label_count += parse_constant(entry->value, &label->value);
+		if (!name || name->kind != TERM_STRING)
+			continue;
+		label->text = keep_printable(compiler, name->text);
+		string->label_count +=
+			number__is_constant(number__compile(compiler, value), &label->value);
 	}
 }
 
@@ -77,9 +79,9 @@ static void compile_kernel_strings(struct compiler *compiler, struct string *str
 }
 
 static bool compile_bytes(struct compiler *compiler, struct string *string, enum string_kind kind,
-			  const struct tep_print_arg *arg)
+			  const struct term *term)
 {
-	const struct tep_format_field *field = compiler__field(compiler, arg);
+	const struct tep_format_field *field = compiler__field(compiler, term);
 
 	string->kind = kind;
 	string->field = field__from_format(field);
@@ -90,80 +92,81 @@ static bool compile_bytes(struct compiler *compiler, struct string *string, enum
 }
 
 static bool compile_number(struct compiler *compiler, struct string *string,
-			   const struct tep_print_arg *arg)
+			   const struct term *term)
 {
-	string->number = number__compile(compiler, arg);
+	string->number = number__compile(compiler, term);
 	return string->number;
 }
 
 static bool compile_choice(struct compiler *compiler, struct string *string,
-			   const struct tep_print_arg_op *op)
+			   const struct term *choice)
 {
-	if (g_strcmp0(op->op, "?") || !op->right || op->right->type != TEP_PRINT_OP)
-		return false;
 	string->kind = CHOICE;
-	string->if_true = string__compile(compiler, op->right->op.left);
-	string->if_false = string__compile(compiler, op->right->op.right);
-	return string->if_true && string->if_false && compile_number(compiler, string, op->left);
+	string->if_true = string__compile(compiler, choice->operands[1]);
+	string->if_false = string__compile(compiler, choice->operands[2]);
+	return string->if_true && string->if_false &&
+	       compile_number(compiler, string, choice->operands[0]);
 }
 
-static bool compile(struct compiler *compiler, struct string *string,
-		    const struct tep_print_arg *arg)
+static bool compile_call(struct compiler *compiler, struct string *string, const struct term *call)
 {
-	const struct tep_format_field *field = compiler__field(compiler, arg);
+	const struct term *first = term__operand(call, 0), *second = term__operand(call, 1);
+	const char *name = call->text;
 
-	switch (arg ? arg->type : TEP_PRINT_NULL) {
-	case TEP_PRINT_ATOM:
-		string->text = keep_printable(compiler, arg->atom.atom);
+	if (g_str_has_prefix(name, "__print_flags") && second) {
+		string->kind = FLAGS;
+		string->text = keep_printable(compiler, second->text);
+		compile_labels(compiler, string, call, 2);
+		return compile_number(compiler, string, first);
+	}
+	if (g_str_has_prefix(name, "__print_symbolic")) {
+		string->kind = SYMBOLIC;
+		compile_labels(compiler, string, call, 1);
+		return compile_number(compiler, string, first);
+	}
+	if (!strcmp(name, "__print_hex") || !strcmp(name, "__print_hex_str")) {
+		string->text = g_str_has_suffix(name, "_str") ? "" : " ";
+		return compile_bytes(compiler, string, HEX, first) &&
+		       compile_number(compiler, string, second);
+	}
+	if (!strcmp(name, "__print_array")) {
+		string->element_size = number__compile(compiler, term__operand(call, 2));
+		return string->element_size && compile_bytes(compiler, string, ARRAY, first) &&
+		       compile_number(compiler, string, second);
+	}
+	return compile_bytes(compiler, string, g_str_has_suffix(name, "mask") ? BITMASK : BYTES,
+			     call);
+}
+
+static bool compile(struct compiler *compiler, struct string *string, const struct term *term)
+{
+	const struct tep_format_field *field = compiler__field(compiler, term);
+
+	switch (term->kind) {
+	case TERM_STRING:
+		string->text = keep_printable(compiler, term->text);
 		return true;
-	case TEP_PRINT_TYPE:
-		if (!arg->typecast.item || arg->typecast.item->type != TEP_PRINT_ATOM)
-			return compile(compiler, string, arg->typecast.item);
-		string->text = ""; /* NULL */
-		return true;
-	case TEP_PRINT_FIELD:
+	case TERM_WORD:
+		string->text = "";
+		return !strcmp(term->text, "0"); /* NULL */
+	case TERM_FIELD:
 		if (!field || field->flags & TEP_FIELD_IS_ARRAY)
-			return compile_bytes(compiler, string, BYTES, arg);
+			return compile_bytes(compiler, string, BYTES, term);
 		string->kind = KERNEL_STRING;
 		compile_kernel_strings(compiler, string);
-		return field->size > 1 && compile_number(compiler, string, arg);
-	case TEP_PRINT_STRING:
-	case TEP_PRINT_DYNAMIC_ARRAY:
-		return compile_bytes(compiler, string, BYTES, arg);
-	case TEP_PRINT_BITMASK:
-	case TEP_PRINT_CPUMASK:
-		return compile_bytes(compiler, string, BITMASK, arg);
-	case TEP_PRINT_OP:
-		return compile_choice(compiler, string, &arg->op);
-	case TEP_PRINT_FLAGS:
-		string->kind = FLAGS;
-		string->text = keep_printable(compiler, arg->flags.delim);
-		compile_labels(compiler, string, arg->flags.flags);
-		return compile_number(compiler, string, arg->flags.field);
-	case TEP_PRINT_SYMBOL:
-		string->kind = SYMBOLIC;
-		compile_labels(compiler, string, arg->symbol.symbols);
-		return compile_number(compiler, string, arg->symbol.field);
-	case TEP_PRINT_HEX:
-	case TEP_PRINT_HEX_STR:
-		string->text = arg->type == TEP_PRINT_HEX ? " " : "";
-		return compile_bytes(compiler, string, HEX, arg->hex.field) &&
-		       compile_number(compiler, string, arg->hex.size);
-	case TEP_PRINT_INT_ARRAY:
-		string->element_size = number__compile(compiler, arg->int_array.el_size);
-		return string->element_size &&
-		       compile_bytes(compiler, string, ARRAY, arg->int_array.field) &&
-		       compile_number(compiler, string, arg->int_array.count);
+		return field->size > 1 && compile_number(compiler, string, term);
+	case TERM_CALL:
+		return compile_call(compiler, string, term);
 	default:
-		return false;
+		return term__is(term, TERM_OPERATOR, "?") && compile_choice(compiler, string, term);
 	}
 }
 
-const struct string *string__compile(struct compiler *compiler, const struct tep_print_arg *arg)
+const struct string *string__compile(struct compiler *compiler, const struct term *term)
 {
 	struct string *string = compiler__alloc(compiler, sizeof(*string));
 
-	return compile(compiler, string, arg) ? string : NULL;
+	return term && compile(compiler, string, term__without_casts(term)) ? string : NULL;
 }
 
 static void append_flags(const struct string *string, u64 value, GString *out)

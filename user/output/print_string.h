@@ -6,8 +6,8 @@
 
 struct string;
 
-/* NULL if the record alone does not determine the argument. */
-const struct string *string__compile(struct compiler *compiler, const struct tep_print_arg *arg);
+/* NULL if the record alone does not determine the term. */
+const struct string *string__compile(struct compiler *compiler, const struct term *term);
 /* `limit` is the precision, which applies to the record's own strings. */
 void string__append(const struct string *string, const struct event *event, size_t limit,
 		    GString *out);

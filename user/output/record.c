@@ -98,7 +98,7 @@ struct record_printer *record_printer__new(const struct trace_info *info,
 	struct record_printer *printer = g_new0(struct record_printer, 1);
 
 	printer->info = info;
-	printer->format = print_format__compile(info, type->format, with_names);
+	printer->format = print_format__compile(info, type, with_names);
 	printer->members = g_ptr_array_new_with_free_func(free_member);
 	for (struct tep_format_field *field = type->format->format.fields; field;
 	     field = field->next) {
