@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Installing and packaging. The man pages are the binary's own output.
+# Installing and packaging. The commands' man pages are the binary's own output.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -32,7 +32,7 @@ $(BUILD)/man/bpfpersist.8: $(BUILD)/bpfpersist
 
 install: all $(BUILD)/man/bpfpersist.8
 	install -D -t $(DESTDIR)$(BINDIR) $(BUILD)/bpfpersist packaging/bpfpersist-save
-	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man8 $(BUILD)/man/*.8
+	install -D -m 644 -t $(DESTDIR)$(MANDIR)/man8 $(BUILD)/man/*.8 packaging/*.8
 	install -D -m 644 -t $(DESTDIR)$(UNITDIR) $(UNITS)
 	install -D -m 644 packaging/completion.bash $(DESTDIR)$(BASH_COMPLETION)
 	install -D -m 644 packaging/completion.zsh $(DESTDIR)$(ZSH_COMPLETION)
