@@ -10,14 +10,19 @@
 
 #define TRACEFS "/sys/kernel/tracing"
 
-static int ensure_mounted(void)
+bool tracefs_is_mounted(void)
 {
 	struct statfs status;
 
-	if (statfs(TRACEFS, &status))
-		return fail_errno("this kernel has no tracepoints to offer: " TRACEFS);
-	if (status.f_type == TRACEFS_MAGIC)
+	return !statfs(TRACEFS, &status) && status.f_type == TRACEFS_MAGIC;
+}
+
+static int ensure_mounted(void)
+{
+	if (tracefs_is_mounted())
 		return 0;
+	if (access(TRACEFS, F_OK))
+		return fail_errno("this kernel has no tracepoints to offer: " TRACEFS);
 	if (mount("tracefs", TRACEFS, "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL))
 		return fail_errno("cannot mount tracefs on " TRACEFS "%s",
 				  geteuid() ? " (run as root)" : "");

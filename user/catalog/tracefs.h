@@ -4,6 +4,8 @@
 
 #include "base/base.h"
 
+bool tracefs_is_mounted(void);
+
 /* A file below tracefs, such as "events/header_page". Mounts tracefs if needed. */
 int tracefs_read(const char *path, char **ret_text);
 /* The format file of "system:event". */

@@ -41,7 +41,8 @@ static void offer_specs(struct word *word)
 	if (comma)
 		word->kept = comma + 1 - word->text + (comma[1] == '-');
 	offer_all(word, words);
-	if (!word->offers && !tracefs_list(&events))
+	/* Listing them would mount it, and a key press must change nothing. */
+	if (!word->offers && tracefs_is_mounted() && !tracefs_list(&events))
 		offer_all(word, events);
 }
 
