@@ -9,42 +9,58 @@ from harness import ROOT
 pytestmark = pytest.mark.host_only
 
 PAGES = sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/*.md"))
-EXAMPLE = re.compile(r"^(?: {4})?(?:[$#] )?(?:sudo )?(bpfpersist (?:.*\\\n)*.*)$", re.MULTILINE)
+EXAMPLE = re.compile(
+    r"^(?: {4})?(?:[$#] )?(?:sudo )?((?:ssh \S+ |docker .* |systemctl .*)?bpfpersist[ @].*)$",
+    re.MULTILINE,
+)
 CODE = re.compile(r"^```.*?^```|^(?: {4}[^\n]*\n)+", re.MULTILINE | re.DOTALL)
+# They need a daemon, and change the machine.
+CANNOT_RUN_HERE = ("docker ", "systemctl ")
+ENDLESS = re.compile(r"bpfpersist top|--follow")
+NEEDS_A_TRIGGER = re.compile(r"bpfpersist wait|--around trigger")
+# perf would read a pipe on its input in place of perf.data.
+PROLOGUE = 'exec < /dev/null; PID=$$; ssh() { shift; bash -c "$*"; }; host=db1; '
 TIMED_OUT = 124
 
 
 def examples(page):
-    blocks = CODE.findall((ROOT / page).read_text())
-    return [line for block in blocks for line in EXAMPLE.findall(block)]
+    """The commands of each block that has some."""
+    blocks = [EXAMPLE.findall(block) for block in CODE.findall((ROOT / page).read_text())]
+    return [block for block in blocks if block]
 
 
 def test_the_readmes_commands_succeed_in_order(machine, bpfpersist):
-    lines = examples("README.md")
+    lines = sum(examples("README.md"), [])
     assert any("attach" in line for line in lines) and any("drain" in line for line in lines)
     for line in lines:
         machine.run(line)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)])
-def test_no_command_of_the_manual_is_a_usage_error(machine, bpfpersist, page):
-    """Some name a reader's own tasks, marks and files, and may fail for lack of them."""
-    bpfpersist.attach("sched", "syscalls", "block:block_rq_issue", "block:block_rq_complete")
-    machine.run("bpfpersist mark 'deploy begins' && bpfpersist drain --keep > perf.data")
+@pytest.mark.parametrize(
+    "block",
+    [
+        pytest.param(block, id=f"{page}-{number}")
+        for page in PAGES
+        for number, block in enumerate(examples(page))
+        if not block[0].startswith(CANNOT_RUN_HERE)
+    ],
+)
+def test_the_manuals_commands_succeed(machine, bpfpersist, block):
+    """A block that does not begin with an attach finds a trace, and a perf.data of it."""
     machine.write("Makefile", "all:\n")
-    for line in examples(page):
-        # perf reads a pipe on its input in place of perf.data.
-        script = f"exec < /dev/null; PID=$$; {line}"
-        # Each attach has a bpffs to itself, so that its options meet no other trace's.
-        if re.match(r"bpfpersist (attach|detach)", line):
-            setup = "mount -t bpf bpf /sys/fs/bpf; "
-            setup += "bpfpersist attach --size 8M sched; " if "detach" in line else ""
-            command = ["unshare", "-m", "bash", "-c", setup + script]
-        else:
-            command = ["bash", "-c", script]
-        waits = re.search(r"bpfpersist (wait|top)|--follow", line)
-        result = machine.run(["timeout", 1 if waits else 60, *command], check=False)
-        assert result.status in (0, 1) or (waits and result.status == TIMED_OUT), result
+    if "bpfpersist attach" not in block[0]:
+        bpfpersist.attach("sched", "cpu")
+        bpfpersist("drain", "--keep", "-o", "perf.data")
+    for line in block:
+        # Several attaches in a block are alternatives.
+        if "bpfpersist attach" in line:
+            bpfpersist("detach", "--discard", check=False)
+        if NEEDS_A_TRIGGER.search(line):
+            bpfpersist("trigger")
+        seconds, status = (2, TIMED_OUT) if ENDLESS.search(line) else (60, 0)
+        command = ["timeout", seconds, "bash", "-o", "pipefail", "-c", PROLOGUE + line]
+        result = machine.run(command, check=False)
+        assert result.status == status, result
 
 
 def test_the_reference_is_current(bpfpersist):
@@ -90,6 +106,16 @@ def test_bash_completes(machine, bpfpersist, line, cursor_word, offers):
     assert sorted(machine.run(script).stdout.split()) == offers
 
 
+def test_completion_mounts_nothing(machine):
+    script = """
+        umount -l /sys/fs/bpf && while umount -l /sys/kernel/tracing; do :; done 2> /dev/null
+        before=$(cat /proc/self/mounts)
+        bpfpersist complete -- attach sched:sched_swi && bpfpersist complete -- status -n ''
+        [ "$before" = "$(cat /proc/self/mounts)" ]
+    """
+    machine.run(["unshare", "-m", "bash", "-c", script])
+
+
 def test_zsh_completes(machine):
     script = f"""
         compadd() {{ print -l ${{(P)2}} }}
@@ -110,6 +136,8 @@ def test_uninstall_removes_all_that_install_wrote(machine):
         "./usr/share/zsh/vendor-completions/_bpfpersist",
         "./usr/lib/systemd/system/bpfpersist@.service",
     } <= set(installed)
+    for program in machine.run("ls root/usr/bin").stdout.split():
+        assert not machine.run(f"man --warnings=w -l root/usr/share/man/man8/{program}.8").stderr
     assert re.fullmatch(
         r"bpfpersist [\d.]+\n", machine.run("root/usr/bin/bpfpersist --version").stdout
     )

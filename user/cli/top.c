@@ -223,7 +223,7 @@ const struct command top_command = {
 		"over the last " DEFAULT_SPAN
 		" unless --last says otherwise. The arrow keys change the view\n"
 		"and scroll, b regroups, space pauses and q quits.",
-	.example = "  bpfpersist attach cpu && bpfpersist top\n"
+	.example = "  bpfpersist attach cpu sched && bpfpersist top\n"
 		   "  bpfpersist top sched --by comm --last 10s",
 	.options = { options, view_option_entries, input_options },
 	.run = run,
