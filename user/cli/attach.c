@@ -44,7 +44,7 @@ static void tell_outcome(const struct trace *trace, bool is_new, u32 added)
 	else
 		tell("trace '%s' has these events already", name);
 	if (trace__is_paused(trace))
-		tell("it is stopped; 'bpfpersist start' resumes it");
+		tell("it is stopped; 'bpfpersist start%s' resumes it", name_option(name));
 }
 
 static int create_or_join(struct trace *trace, const struct buffer_plan *plan)
@@ -87,8 +87,8 @@ static int trace_command(struct trace *trace, struct child *child)
 	if (err && err != -ENOENT)
 		return err;
 	if (!err)
-		tell("%s has ended, and trace '%s' is stopped; 'bpfpersist report' sums it up",
-		     child->program, trace->pins->name);
+		tell("%s has ended, and trace '%s' is stopped; 'bpfpersist report%s' sums it up",
+		     child->program, trace->pins->name, name_option(trace->pins->name));
 	return status;
 }
 

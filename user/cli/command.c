@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "pinned/pins.h"
 
 static char *trace_name;
 static char *bpffs;
@@ -97,7 +98,8 @@ static int parse_and_run(const struct command *command, char **argv)
 		return err;
 
 	arguments.operands = operands;
-	arguments.name = trace_name ?: "default";
+	arguments.name = trace_name ?: DEFAULT_TRACE_NAME;
+	arguments.is_bpffs_given = bpffs;
 	arguments.bpffs = bpffs ?: default_bpffs && *default_bpffs ? default_bpffs : "/sys/fs/bpf";
 	return command->run(&arguments);
 }

@@ -7,6 +7,7 @@
 struct arguments {
 	const char *name; /* of the trace */
 	const char *bpffs;
+	bool is_bpffs_given; /* as an option */
 	char **operands;     /* never NULL */
 	char **command_line; /* what follows "--", or NULL */
 };

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/input.h"
+#include "pinned/pins.h"
 
 static char *by;
 static char *sort;
@@ -17,15 +18,26 @@ const GOptionEntry view_option_entries[] = {
 	{ 0 },
 };
 
+static void append_path_option(GString *out, const char *option, const char *path)
+{
+	bool is_plain = !path[strspn(path, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-")];
+	g_autofree char *word = is_plain ? g_strdup(path) : g_shell_quote(path);
+	g_autofree char *printable = text_printable(word);
+
+	g_string_append_printf(out, " %s %s", option, printable);
+}
+
 static const char *source_arguments(const struct arguments *arguments)
 {
-	const char *source = input.path ?: arguments->name;
-	bool is_plain = !source[strspn(source, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._+-")];
-	g_autofree char *word = is_plain ? g_strdup(source) : g_shell_quote(source);
-	g_autofree char *option = g_strdup_printf(" %s %s", input.path ? "-i" : "-n", word);
-	g_autofree char *printable = text_printable(option);
+	g_autoptr(GString) out = g_string_new(input.path ? "" : name_option(arguments->name));
 
-	return input.path || strcmp(source, "default") != 0 ? g_intern_string(printable) : "";
+	if (input.path)
+		append_path_option(out, "-i", input.path);
+	else if (arguments->is_bpffs_given)
+		append_path_option(out, "--bpffs", arguments->bpffs);
+	if (input.symfs)
+		append_path_option(out, "--symfs", input.symfs);
+	return g_intern_string(out->str);
 }
 
 int view_options_read(const struct arguments *arguments, u32 default_limit,

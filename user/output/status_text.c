@@ -176,8 +176,10 @@ static void write_losses(const struct status *status, FILE *out)
 		fprintf(out, "\n" FIELD "never\n", "Drained");
 }
 
-static void write_sampler(const char *name, const struct sampler_state *sampler, FILE *out)
+static void write_sampler(const struct status *status, const struct event_status *entry, FILE *out)
 {
+	const struct sampler_state *sampler = entry->sampler;
+	const char *name = entry->event->name;
 	const GArray *dead = sampler->dead_cpus;
 
 	fprintf(out, FIELD "%s ran for %s of the %s of CPU time that it was enabled\n", "Sampler",
@@ -188,7 +190,7 @@ static void write_sampler(const char *name, const struct sampler_state *sampler,
 	fprintf(out, FIELD "%s takes no samples on CPU", "DEAD", name);
 	for (u32 i = 0; i < dead->len; i++)
 		fprintf(out, "%c%u", i ? ',' : ' ', g_array_index(dead, u32, i));
-	fprintf(out, "; 'bpfpersist start' re-arms it\n");
+	fprintf(out, "; 'bpfpersist start%s' re-arms it\n", name_option(status->trace->pins->name));
 }
 
 static void write_samplers(const struct status *status, FILE *out)
@@ -198,7 +200,7 @@ static void write_samplers(const struct status *status, FILE *out)
 			&g_array_index(status->events, struct event_status, i);
 
 		if (entry->sampler)
-			write_sampler(entry->event->name, entry->sampler, out);
+			write_sampler(status, entry, out);
 	}
 }
 

@@ -43,9 +43,9 @@ static bool is_same(const struct manifest_event *event, const struct event_spec 
 }
 
 /* Gives NULL if there is nothing to do. */
-static int enlist(struct manifest *manifest, const struct event_spec *spec,
-		  struct manifest_event **ret)
+static int enlist(struct trace *trace, const struct event_spec *spec, struct manifest_event **ret)
 {
+	struct manifest *manifest = trace->manifest;
 	struct manifest_event *event = manifest__find(manifest, spec->name);
 
 	*ret = NULL;
@@ -53,8 +53,8 @@ static int enlist(struct manifest *manifest, const struct event_spec *spec,
 		return 0;
 	if (event && event->attached)
 		return fail_usage("%s is attached with another filter or other terms; "
-				  "'bpfpersist detach %s' comes first",
-				  spec->name, spec->name);
+				  "'bpfpersist detach%s %s' comes first",
+				  spec->name, name_option(trace->pins->name), spec->name);
 	/* After a module is reloaded, its old records still need the old format. */
 	if (!event || g_strcmp0(event->format, spec->format) != 0) {
 		if (manifest->events->len == MAX_EVENTS)
@@ -270,7 +270,7 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added)
 	for_each_item(struct event_spec, spec, specs) {
 		struct addition addition = { 0 };
 
-		err = enlist(trace->manifest, spec, &addition.event);
+		err = enlist(trace, spec, &addition.event);
 		if (err)
 			return err;
 		if (addition.event)

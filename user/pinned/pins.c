@@ -27,9 +27,17 @@ static int check_name(const char *name)
 	return 0;
 }
 
+const char *name_option(const char *name)
+{
+	g_autofree char *option = g_strconcat(" -n ", name, NULL);
+
+	return strcmp(name, DEFAULT_TRACE_NAME) ? g_intern_string(option) : "";
+}
+
 int no_such_trace(const char *name)
 {
-	return fail(ENOENT, "there is no trace named '%s'; 'bpfpersist attach' starts one", name);
+	return fail(ENOENT, "there is no trace named '%s'; 'bpfpersist attach%s' starts one", name,
+		    name_option(name));
 }
 
 static int fail_access(const char *path)
@@ -178,7 +186,7 @@ char **pins__list(const struct pins *pins)
 int pins_list_traces(const char *bpffs, char ***ret_names)
 {
 	OWNED(pins) struct pins *pins = NULL;
-	int err = pins__open(bpffs, "default", false, &pins);
+	int err = pins__open(bpffs, DEFAULT_TRACE_NAME, false, &pins);
 
 	if (err && err != -ENOENT)
 		return err;

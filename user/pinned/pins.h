@@ -4,6 +4,7 @@
 
 #include "base/base.h"
 
+#define DEFAULT_TRACE_NAME "default"
 #define MAX_TRACE_NAME 64
 
 struct pins {
@@ -45,6 +46,9 @@ int pins__release(const struct pins *pins, const char *pin);
 
 /* A pin that pins__replace() was killed before renaming. */
 #define UNFINISHED_PIN "unfinished"
+
+/* For a command that a message suggests: " -n NAME", or "" for the default trace. */
+const char *name_option(const char *name);
 
 /* Gives -ENOENT, with its message. */
 int no_such_trace(const char *name);

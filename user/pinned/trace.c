@@ -107,8 +107,8 @@ static int load(struct trace *trace)
 	if (err)
 		return fail_within(
 			-EBADMSG,
-			"cannot open trace '%s', which 'bpfpersist detach --discard' removes",
-			trace->pins->name);
+			"cannot open trace '%s', which 'bpfpersist detach%s --discard' removes",
+			trace->pins->name, name_option(trace->pins->name));
 	return sweep(trace) ?: trace__make_room(trace);
 }
 

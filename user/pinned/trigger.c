@@ -78,8 +78,8 @@ int trace__fire(const struct trace *trace, const char *text)
 	if (!firing.time)
 		return fail(EBUSY,
 			    "trace '%s' is stopped, so there is nothing to freeze; "
-			    "'bpfpersist start' resumes it",
-			    trace->pins->name);
+			    "'bpfpersist start%s' resumes it",
+			    trace->pins->name, name_option(trace->pins->name));
 	return state->cause.condition == CONDITION_BY_HAND;
 }
 

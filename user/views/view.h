@@ -9,7 +9,7 @@ struct view_options {
 	enum grouping by;
 	const char *sort; /* a column's key, or NULL */
 	u32 limit;	  /* rows of each table; 0 for all */
-	/* What makes `show` read the same trace: "", " -n NAME" or " -i FILE". May be NULL. */
+	/* What makes `show` read the same trace, such as " -n NAME" or " -i FILE". May be NULL. */
 	const char *source_arguments;
 	char **stop_on; /* triggers to try out, in place of the overview; may be NULL */
 };
