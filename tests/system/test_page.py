@@ -132,6 +132,17 @@ def test_headings_sort_by_value(page):
         assert len(set(column)) > 1 and column == sorted(column, reverse=descends)
 
 
+def test_times_sort_by_value_and_not_by_their_text(page):
+    order = page.execute_script(
+        """const cell = document.querySelector('#sched td.time'), table = cell.closest('table');
+        const times = () => [...table.querySelectorAll('td.time')];
+        for (const time of times()) time.textContent = 1e12 - time.dataset.value;
+        table.tHead.rows[0].cells[cell.cellIndex].click();
+        return times().map(time => Number(time.dataset.value));"""
+    )
+    assert len(set(order)) > 1 and order == sorted(order)
+
+
 def test_the_flame_graph_finds_the_workload(page):
     find(page, "#functions .flame input").send_keys("spinner")
     hint = find(page, "#functions .flame .note")
