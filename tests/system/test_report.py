@@ -95,3 +95,27 @@ def test_a_task_that_enters_the_scope_while_it_runs_keeps_its_waits(machine, bpf
     pids = {Staller(machine).run("blocked", 100).pid for _ in range(4)}
     tasks = rows(bpfpersist, "sched", "sched", "--limit", 0)
     assert pids <= {row["tid"] for row in tasks if row["voluntary"]}
+
+
+@pytest.mark.parametrize("events", ["sched", "syscalls"])
+def test_processes_outside_the_scope_are_not_listed(machine, bpfpersist, events):
+    machine.run("mkfifo go done")
+    outsider = machine.spawn("read < go; cat /dev/null; echo > done")
+    bpfpersist.attach(events, "--", "bash", "-c", "echo > go; read < done; sleep 0; :")
+    outsider.wait()
+
+    names = {row["process"].strip() for row in rows(bpfpersist, "processes", "procs")}
+    assert {"bash", "sleep"} <= names and "cat" not in names
+
+
+def test_advice_names_the_trace_that_it_is_about(machine, bpfpersist):
+    other = machine.mkdir(machine.new_path("other bpffs"))
+    machine.run(["mount", "-t", "bpf", "bpf", other])
+    machine.defer(["umount", other])
+    build = bpfpersist.named("build")
+    told = build.attach("--bpffs", other, "sched", "--", "sleep", "0.01").stderr
+    assert "'bpfpersist report -n build'" in told
+    assert "'bpfpersist start -n build'" in build.fails("trigger", "--bpffs", other)
+
+    text = build("report", "sched", "--bpffs", other).stdout
+    assert "sched_switch" in machine.run(re.search(r"The longest: (.*)", text).group(1)).stdout

@@ -132,6 +132,28 @@ static void calls_count_errors_and_leave_out_exit(void **state)
 	       "cc|openat|2||30us|ENOENT 1\nsh|wait4|1|1|30us|");
 }
 
+static void an_exec_that_happened_is_no_hang(void **state)
+{
+	expect(STORY("syscalls", "0 0 cc/7 raw_syscalls:sys_exit ret=0",
+		     "10 0 sh/5 raw_syscalls:sys_enter id=59", "20 0 sleep/5 exec /bin/sleep",
+		     "30 0 java/6 raw_syscalls:sys_enter id=157", "40 0 sh/8 exec /bin/sh",
+		     "50 0 sh/8 raw_syscalls:sys_enter id=59", "9000 0 cc/7 irq:other"),
+	       "syscalls", "comm syscall unfinished", "sh|execve|1");
+}
+
+static void times_have_a_date_once_a_trace_spans_a_day(void **state)
+{
+	struct trace_info info = { .has_wall_clock = true, .last_time = 86399 * NSEC_PER_SEC };
+	const struct cell cell = { true, .number = 3600 * NSEC_PER_SEC };
+	const struct column column = { .type = CELL_TIME };
+	g_autofree char *within_a_day = cell__text(&cell, &column, &info), *longer = NULL;
+
+	info.last_time += NSEC_PER_SEC;
+	longer = cell__text(&cell, &column, &info);
+	assert_true(g_pattern_match_simple("*:00.000000", within_a_day));
+	assert_int_equal(strlen(longer), strlen("1970-01-01 ") + strlen(within_a_day));
+}
+
 static void functions_are_weighed_by_period(void **state)
 {
 	const struct report *report =
@@ -268,6 +290,8 @@ int main(void)
 		cmocka_unit_test(a_hang_is_shown),
 		cmocka_unit_test(a_slow_call_is_split_and_a_sleep_is_no_stall),
 		cmocka_unit_test(calls_count_errors_and_leave_out_exit),
+		cmocka_unit_test(an_exec_that_happened_is_no_hang),
+		cmocka_unit_test(times_have_a_date_once_a_trace_spans_a_day),
 		cmocka_unit_test(functions_are_weighed_by_period),
 		cmocka_unit_test(idle_sleepers_stand_apart),
 		cmocka_unit_test(processes_form_a_tree),

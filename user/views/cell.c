@@ -4,6 +4,8 @@
 #include "stream/clock.h"
 #include "views/table.h"
 
+#define NSEC_PER_DAY (86400 * NSEC_PER_SEC)
+
 /* Anything above zero gets a bar, so that a rare outlier shows. */
 static void append_bars(GString *out, const u64 *counts, u32 length)
 {
@@ -42,6 +44,14 @@ static void append_parts(GString *out, const GArray *parts, enum cell_type type)
 	}
 }
 
+/* The heading has the date, which tables need repeat only if a time of day can be on two. */
+static struct time_text format_time(const struct trace_info *info, u64 time, bool has_room)
+{
+	return has_room || info->last_time - info->first_time >= NSEC_PER_DAY
+		       ? format_date_time(info, time)
+		       : format_time_of_day(info, time);
+}
+
 char *cell__text(const struct cell *cell, const struct column *column,
 		 const struct trace_info *info)
 {
@@ -61,9 +71,7 @@ char *cell__text(const struct cell *cell, const struct column *column,
 	case CELL_BYTES:
 		return g_strdup(format_size(cell->number).text);
 	case CELL_TIME:
-		/* A record has room for the date, which the other tables then need not repeat. */
-		return g_strdup(column->is_detail ? format_date_time(info, cell->number).text
-						  : format_time_of_day(info, cell->number).text);
+		return g_strdup(format_time(info, cell->number, column->is_detail).text);
 	case CELL_SHARE:
 		return g_strdup_printf("%.1f%%", cell->share * 100);
 	case CELL_STACK:

@@ -2,7 +2,7 @@
 #include "views/membership.h"
 
 #include "catalog/subject.h"
-#include "stream/field.h"
+#include "views/pairing.h"
 
 struct membership {
 	struct thread **last_prev; /* by CPU */
@@ -17,6 +17,7 @@ struct witness {
 static void set_inside(struct thread *thread, bool is_inside)
 {
 	thread->is_insider = is_inside;
+	thread->was_insider |= is_inside;
 	thread->is_outsider = !is_inside;
 }
 
@@ -30,7 +31,7 @@ static void on_witness(void *data, const struct event *event)
 	set_inside(thread, true);
 }
 
-struct membership *membership__new(struct pass *pass)
+static void *start(struct pass *pass)
 {
 	struct membership *membership = pass__alloc(pass, sizeof(*membership));
 
@@ -47,6 +48,11 @@ struct membership *membership__new(struct pass *pass)
 		pass__on_type(pass, type, on_witness, witness);
 	}
 	return membership;
+}
+
+struct membership *membership__of(struct pass *pass)
+{
+	return pass__info(pass)->scope ? pass__share(pass, start) : NULL;
 }
 
 /* Every switch of an insider is recorded, and every recorded switch has an insider. */

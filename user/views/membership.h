@@ -9,8 +9,8 @@
 
 struct membership;
 
-/* Keeps each thread's is_insider and is_outsider current. It goes with the pass. */
-struct membership *membership__new(struct pass *pass);
+/* Keeps each thread's is_insider, was_insider and is_outsider current. NULL without a scope. */
+struct membership *membership__of(struct pass *pass);
 
 /* `expected` is the thread that the CPU's last recorded switch went to. */
 void membership__see_switch(struct membership *membership, u32 cpu, struct thread *expected,

@@ -62,7 +62,8 @@ struct call_pairing {
 	struct slots *of_thread;
 	struct slots *of_idle_cpu; /* the idle tasks share one thread */
 	bool has_kind[INTERVAL_KINDS];
-	int fsync_number, fdatasync_number, exit_number, exit_group_number;
+	int fsync_number, fdatasync_number;
+	const struct syscall_table *syscalls;
 	struct queued_work queued_work[QUEUED_WORK_SLOTS]; /* the latest wins a slot */
 	struct field queued_address;
 	struct tally *work_names;
@@ -245,11 +246,23 @@ static void on_finish(void *data, const struct event *event)
 	close_call(calls, open, call, event->time);
 }
 
-static bool never_returns(const struct call_pairing *calls, const struct interval *call)
+/*
+ * Whether a call that has no end in the trace is not stuck either. A new name, from prctl() or an
+ * exec, can take a task out of the scope, and a thread that execs returns with its leader's tid.
+ */
+static bool is_over(struct call_pairing *calls, const struct interval *call)
 {
-	return call->thread->has_exited || (call->kind == INTERVAL_SYSCALL &&
-					    (call->syscall.number == calls->exit_number ||
-					     call->syscall.number == calls->exit_group_number));
+	static const char *const never_stuck[] = { "exit", "exit_group", "prctl", NULL };
+	const char *name;
+	struct thread *leader;
+
+	if (call->thread->has_exited || call->kind != INTERVAL_SYSCALL)
+		return call->thread->has_exited;
+	name = syscall_table__name(calls->syscalls, call->syscall.number) ?: "";
+	if (!g_str_has_prefix(name, "execve"))
+		return g_strv_contains(never_stuck, name);
+	leader = threads__named(calls->threads, call->thread->task.pid, NULL, 0);
+	return leader->exec_time >= call->start;
 }
 
 static void on_end(void *data, u64 time)
@@ -260,7 +273,7 @@ static void on_end(void *data, u64 time)
 		while (open && open->count) {
 			struct interval *call = &open->calls[open->count - 1];
 
-			if (never_returns(calls, call))
+			if (is_over(calls, call))
 				break;
 			call->is_unfinished = true;
 			close_call(calls, open, call, time);
@@ -328,8 +341,7 @@ static void *start(struct pass *pass)
 	calls->work_names = tally__new(pass, sizeof(struct work_name), NULL);
 	calls->fsync_number = syscall_table__number(syscalls, "fsync");
 	calls->fdatasync_number = syscall_table__number(syscalls, "fdatasync");
-	calls->exit_number = syscall_table__number(syscalls, "exit");
-	calls->exit_group_number = syscall_table__number(syscalls, "exit_group");
+	calls->syscalls = syscalls;
 	for (size_t i = 0; i < G_N_ELEMENTS(call_kinds); i++)
 		watch(calls, &call_kinds[i]);
 	if (!calls->has_kind[INTERVAL_SYSCALL])

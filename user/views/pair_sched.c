@@ -350,7 +350,7 @@ static void *start(struct pass *pass)
 	sched = pass__alloc(pass, sizeof(*sched));
 	sched->pass = pass;
 	sched->misses_switches = info->scope;
-	sched->membership = info->scope ? membership__new(pass) : NULL;
+	sched->membership = membership__of(pass);
 	sched->threads = pass__threads(pass);
 	sched->interrupts = interrupt_pairing__of(pass);
 	sched->states = slots__new(pass, sizeof(struct sched_thread), NULL);

@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "views/grouper.h"
+#include "views/membership.h"
 #include "views/tally.h"
 
 #define INDENT_LIMIT 16
@@ -17,6 +18,7 @@ struct process {
 	u64 runtime;
 	int status;
 	bool is_listed;
+	bool was_in_scope;
 	GPtrArray *children; /* in order of birth */
 };
 
@@ -35,6 +37,7 @@ struct procs {
 	GPtrArray *listed;
 	u64 from;
 	bool has_runtime;
+	bool hides_outsiders;
 };
 
 static void clear_process(void *item)
@@ -49,6 +52,7 @@ static struct process *process_of(struct procs *view, struct thread *thread)
 
 	if (!process->leader || thread->task.tid == thread->task.pid)
 		process->leader = thread;
+	process->was_in_scope |= thread->was_insider;
 	return process;
 }
 
@@ -101,7 +105,7 @@ static void on_tracking(void *data, const struct event *event)
 
 static void on_running(void *data, const struct interval *interval)
 {
-	if (!thread__is_idle(interval->thread))
+	if (!thread__is_idle(interval->thread) && !interval->thread->is_outsider)
 		process_of(data, interval->thread)->runtime += interval__length(interval);
 }
 
@@ -117,12 +121,28 @@ static void *start(struct pass *pass, const struct view_options *options)
 	stream__span(pass__stream(pass), &view->from, &until);
 	view->has_runtime = pass__on_interval(pass, INTERVAL_RUNNING, on_running, view);
 	pass__on_tracking(pass, on_tracking, view);
+	view->hides_outsiders = membership__of(pass) && view->has_runtime;
 	return view;
 }
 
-static bool is_selected(const struct process *process)
+/*
+ * Forks, execs and exits are recorded for the whole machine, so only its other events tell that a
+ * process was within a scope. Without scheduler events it may have had none, and follows its
+ * parent.
+ */
+static void find_insiders(struct procs *view)
 {
-	return process->leader->is_selected;
+	for_each_item(struct process, process, view->listed) {
+		process->was_in_scope |= process->leader->was_insider;
+		if (process->parent && !view->has_runtime)
+			process->was_in_scope |= process->parent->was_in_scope;
+		view->hides_outsiders |= process->was_in_scope;
+	}
+}
+
+static bool is_selected(const struct procs *view, const struct process *process)
+{
+	return process->leader->is_selected && (process->was_in_scope || !view->hides_outsiders);
 }
 
 static u64 wall_time(const struct process *process, const struct report *report)
@@ -163,7 +183,7 @@ static void add_programs(struct procs *view, struct report *report)
 		u64 wall = wall_time(process, report);
 		struct program *program;
 
-		if (!is_selected(process) || !(process->start || process->path))
+		if (!is_selected(view, process) || !(process->start || process->path))
 			continue;
 		program = tally__get(
 			programs, process->path ?: pass__intern(report->pass, comm, TASK_COMM_LEN),
@@ -235,7 +255,7 @@ static void add_tree(struct procs *view, struct report *report)
 			struct process *process =
 				g_ptr_array_steal_index(pending, pending->len - 1);
 
-			if (is_selected(process))
+			if (is_selected(view, process))
 				put_process(view, report, table, process);
 			for (u32 i = process->children ? process->children->len : 0; i--;)
 				g_ptr_array_add(pending, process->children->pdata[i]);
@@ -245,6 +265,7 @@ static void add_tree(struct procs *view, struct report *report)
 
 static void finish(void *data, struct report *report)
 {
+	find_insiders(data);
 	add_programs(data, report);
 	add_tree(data, report);
 }

@@ -135,8 +135,11 @@ void threads__track(struct threads *threads, const struct event *event)
 			life->thread.is_gone = true;
 		threads__current(threads, event->other);
 	} else if (event->kind == EVENT_EXEC) {
+		struct thread *thread = threads__current(threads, event->task);
+
 		/* A thread that execs takes over the tid of its leader, which has exited. */
-		threads__current(threads, event->task)->has_exited = false;
+		thread->has_exited = false;
+		thread->exec_time = event->time;
 	} else if (event->kind == EVENT_EXIT) {
 		threads__current(threads, event->task)->has_exited = true;
 	}

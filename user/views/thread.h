@@ -28,9 +28,11 @@ struct thread {
 	bool has_exited;
 	bool is_gone;	  /* has left the CPU for good */
 	bool is_insider;  /* known to be within the trace's scope */
+	bool was_insider; /* at some time */
 	bool is_outsider; /* outside it: only glimpses of it were recorded */
 	struct group *groups[GROUPINGS];
-	u64 scratch; /* see struct holdings */
+	u64 exec_time; /* of the last, or 0 */
+	u64 scratch;   /* see struct holdings */
 };
 
 struct threads;
