@@ -163,6 +163,8 @@ const struct report *tell_story(const char *view, const struct selection *select
 	g_clear_pointer(&report, report__free);
 	g_clear_pointer(&stream, stream__free);
 	g_ptr_array_set_size(script->source.info->types, 0);
+	if (*lines && g_str_has_prefix(*lines, "--"))
+		script->source.info->scope = g_strdup(*lines++);
 	for (; *lines; lines++)
 		add_line(script, *lines);
 	if (stream__new(&script->source, selection ?: &(struct selection){ 0 }, STREAM_SUMMARY,

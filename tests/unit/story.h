@@ -2,11 +2,12 @@
 /*
  * A report on events told one to a line, with times in microseconds:
  *
- *	"100 0 db/7 block:block_rq_issue dev=1 sector=8 rwbs=W"		time, CPU, task, event,
- *fields "200 0 db/7 switch hog/8 2"					next task, prev_state "300 1
- *db/7 gap 5", "fork child/9", "exec /bin/cc", "exit 256"
+ *	"100 0 db/7 block:block_rq_issue dev=1 sector=8 rwbs=W"	time, CPU, task, event, fields
+ *	"200 0 db/7 switch hog/8 2"				next task, prev_state
+ *	"300 1 db/7 gap 5", "fork child/9", "exec /bin/cc", "exit 256"
  *
  * `context=` sets common_flags, `period=` the period, and `stack=a,b` kernel frames, leaf first.
+ * A first line such as "--comm db" is the trace's scope.
  */
 #pragma once
 

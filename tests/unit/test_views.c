@@ -56,6 +56,15 @@ static void no_interval_spans_a_gap(void **state)
 	expect(report, "trace", "discarded", "1");
 }
 
+/* No CPU goes idle, which would give the insider away. */
+static void a_scope_of_names_tells_who_is_inside(void **state)
+{
+	expect(STORY("offcpu", "--comm d*", "0 0 db/5 switch a/8 0", "100 0 db/7 switch b/9 2",
+		     "600 0 b/9 sched:sched_waking pid=7 comm=db target_cpu=0",
+		     "700 0 b/9 switch db/7 2", "900 0 db/7 switch b/9 0"),
+	       "offcpu", "comm total", "db|500us");
+}
+
 static void a_reused_tid_is_another_task(void **state)
 {
 	expect(STORY("sched", "0 0 sh/5 switch old/7 1", "100 0 old/7 switch sh/5 16",
@@ -284,6 +293,7 @@ int main(void)
 		cmocka_unit_test(a_moved_task_waited_for_both_cpus),
 		cmocka_unit_test(a_waking_may_overtake_the_switch),
 		cmocka_unit_test(no_interval_spans_a_gap),
+		cmocka_unit_test(a_scope_of_names_tells_who_is_inside),
 		cmocka_unit_test(a_reused_tid_is_another_task),
 		cmocka_unit_test(requests_belong_to_who_caused_them),
 		cmocka_unit_test(an_fsync_stands_for_what_is_within_it),

@@ -2,9 +2,11 @@
 #include "views/membership.h"
 
 #include "catalog/subject.h"
+#include "stream/task_set.h"
 #include "views/pairing.h"
 
 struct membership {
+	struct task_set *by_name;  /* if names are all that the scope asks for */
 	struct thread **last_prev; /* by CPU */
 };
 
@@ -31,10 +33,26 @@ static void on_witness(void *data, const struct event *event)
 	set_inside(thread, true);
 }
 
+/* The scope is the text of attach's options. */
+static struct task_set *names_in_scope(const struct trace_info *info)
+{
+	static const char option[] = "--comm ";
+	struct task_set *names = NULL;
+
+	if (g_str_has_prefix(info->scope, option) && !strstr(info->scope, " --"))
+		task_set__new(
+			&(struct selection){
+				.comms = (char *[]){ info->scope + strlen(option), NULL } },
+			info, &names);
+	return names;
+}
+
 static void *start(struct pass *pass)
 {
 	struct membership *membership = pass__alloc(pass, sizeof(*membership));
 
+	membership->by_name =
+		pass__own(pass, names_in_scope(pass__info(pass)), (GDestroyNotify)task_set__free);
 	membership->last_prev = pass__alloc(pass, pass__cpus(pass) * sizeof(struct thread *));
 	for_each_item(struct event_type, type, pass__info(pass)->types) {
 		struct subject subject = subject_of(type->name, type->format);
@@ -55,13 +73,28 @@ struct membership *membership__of(struct pass *pass)
 	return pass__info(pass)->scope ? pass__share(pass, start) : NULL;
 }
 
+static void judge_by_name(const struct membership *membership, struct thread *thread)
+{
+	set_inside(thread, task_set__has(membership->by_name, &thread->task));
+}
+
 /* Every switch of an insider is recorded, and every recorded switch has an insider. */
 void membership__see_switch(struct membership *membership, u32 cpu, struct thread *expected,
 			    struct thread *prev, struct thread *next)
 {
 	/* A thread that execs takes over its leader's tid. */
-	if (expected != prev && expected->task.pid != prev->task.tid) {
+	bool has_missed_some = expected != prev && expected->task.pid != prev->task.tid;
+
+	if (has_missed_some)
 		set_inside(expected, false);
+	if (membership->by_name) {
+		judge_by_name(membership, prev);
+		/* If it left the scope while it ran, we may not know its new name. */
+		if (!next->is_outsider)
+			judge_by_name(membership, next);
+		return;
+	}
+	if (has_missed_some) {
 		if (membership->last_prev[cpu])
 			set_inside(membership->last_prev[cpu], true);
 		/* It came unseen, but may have entered the scope since, as by an exec. */
