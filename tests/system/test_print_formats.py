@@ -47,7 +47,9 @@ def test_compiled_formats_print_as_libtraceevent_does(machine, tmp_path):
         verdicts[name] = verdict
         if verdict == "differs" and not is_a_fault_of_the_library(formats[name]):
             # The library does not pad a number that __print_symbolic() has no name for.
-            assert texts[0].split() == texts[1].split(), name
+            # It also prints 0 for %#x, where the kernel prints 0x0.
+            ours, theirs = (re.sub(r"\b0x0\b", "0", text).split() for text in texts[:2])
+            assert ours == theirs, name
     assert verdicts.keys() == formats.keys()
     assert list(verdicts.values()).count("same") > 0.9 * len(formats)
     assert verdicts["sched:sched_switch"] == "same"

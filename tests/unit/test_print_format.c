@@ -82,6 +82,7 @@ static void test_integers_print_as_in_printf(void **state)
 	check_text(
 		"\"%05d %hhu %hd %c\", REC->error * 1, REC->error * 1, REC->error * 1, REC->value + 44",
 		"-0005 251 -5 A");
+	check_text("\"%#llx %#llo\", REC->value & 2, REC->value & 2", "0x0 0");
 }
 
 /* libtraceevent's own printer takes every field as unsigned. */

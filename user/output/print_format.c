@@ -226,7 +226,8 @@ static void append_integer(const struct step *step, u64 value, size_t width, siz
 		value = -value;
 	} else if (is_signed && step->has_sign) {
 		append_char(out, '+');
-	} else if (step->has_prefix && value) {
+	} else if (step->has_prefix && (value || step->letter != 'o')) {
+		/* Unlike the C library, the kernel prints 0x0. */
 		append_string(out, step->letter == 'o' ? "0" : "0x");
 	}
 	digits = out->len;
