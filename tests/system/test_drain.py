@@ -147,3 +147,9 @@ def test_a_long_drain_shows_progress_only_on_a_terminal(machine, numbered):
     on_terminal = machine.spawn(["script", "-qec", slow, "/dev/null"]).wait().stdout
     assert re.search(r"\r\[#* *\] +\d+% ", on_terminal), on_terminal
     assert "\r" not in machine.run(slow).stderr
+
+
+def test_a_file_that_is_refused_keeps_its_mode(machine, bpfpersist):
+    bpfpersist.attach("oom:mark_victim")
+    assert machine.run("echo text > log; bpfpersist drain >> log", check=False).status == 1
+    assert machine.run("stat -c %a log; cat log").stdout == "644\ntext\n"

@@ -40,7 +40,6 @@ static int open_path(struct destination *destination, const char *path)
 int destination__open(const char *path, struct destination **ret)
 {
 	OWNED(destination) struct destination *destination = g_new0(struct destination, 1);
-	struct stat status;
 	int err = 0;
 
 	if (path && strcmp(path, "-") != 0) {
@@ -52,15 +51,12 @@ int destination__open(const char *path, struct destination **ret)
 	}
 	if (err)
 		return err;
-	if (fstat(destination->fd, &status))
+	if (destination->fd < 0)
 		return fail_errno("cannot write %s", destination->name);
 	if (isatty(destination->fd))
 		return fail_usage(
 			"a perf.data is not for a terminal; add '> perf.data' or '-o perf.data', "
 			"or use 'bpfpersist show'");
-	/* A trace tells of the whole machine. Some file systems have no modes to set. */
-	if (S_ISREG(status.st_mode))
-		fchmod(destination->fd, 0600);
 	*ret = g_steal_pointer(&destination);
 	return 0;
 }

@@ -145,6 +145,8 @@ static int prepare_seeking(int fd)
 		return fail(
 			EEXIST,
 			"the output already holds data, and nothing could read a perf.data behind it; write to a file of its own");
+	/* A trace tells of the whole machine. Some file systems have no modes to set. */
+	fchmod(fd, 0600);
 	/* Only an append-only file refuses to drop the flag. */
 	if (flags & O_APPEND && fcntl(fd, F_SETFL, flags & ~O_APPEND))
 		return 0;

@@ -18,7 +18,7 @@ struct perf_write_options {
 
 /*
  * Writes all of a stream that has not been read from. A regular file gets the seekable layout and
- * must be empty, or open at offset 0 without O_APPEND; anything else gets the pipe layout. A closed
- * pipe is an error, not a signal. It does not sync.
+ * mode 0600, and must be empty, or open at offset 0 without O_APPEND; anything else gets the pipe
+ * layout. A closed pipe is an error, not a signal. It does not sync.
  */
 int perf_write(struct stream *stream, int fd, const struct perf_write_options *options);
