@@ -80,6 +80,7 @@ def test_live_and_saved_reports_are_identical(machine, bpfpersist, disk):
         (["shed"], 2, "no view 'shed'"),
         (["events", "--by", "user"], 2, "comm, pid, tid, cgroup or cpu"),
         (["events", "--sort", "size"], 2, "event, count, rate"),
+        (["--filter", "pid > 1", "--filter", "pid < 9"], 2, "--filter once"),
         (["--limit", "-1"], 2, "number of rows"),
         (["events", "--format", "folded"], 2, "functions and offcpu"),
     ],
@@ -119,3 +120,20 @@ def test_advice_names_the_trace_that_it_is_about(machine, bpfpersist):
 
     text = build("report", "sched", "--bpffs", other).stdout
     assert "sched_switch" in machine.run(re.search(r"The longest: (.*)", text).group(1)).stdout
+
+
+def test_a_column_sorts_by_its_title_too(bpfpersist):
+    bpfpersist.attach("syscalls", "--", "plant", "search")
+    by_title, by_key = (
+        rows(bpfpersist, "syscalls", "syscalls", "--sort", name) for name in ("MAX AT", "max_at")
+    )
+    assert by_title == by_key != rows(bpfpersist, "syscalls", "syscalls")
+
+
+def test_a_report_of_nothing_says_so(bpfpersist):
+    bpfpersist.attach("oom:mark_victim", "--comm", COMM)
+    assert "holds no events" in bpfpersist("report").stderr
+    assert bpfpersist("top", "--count", 1).stdout.splitlines()[0].endswith(": no events")
+    bpfpersist("mark", "something")
+    assert not bpfpersist("report").stderr
+    assert "leaves no time" in bpfpersist("report", "--until", "0.001").stderr

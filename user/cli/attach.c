@@ -14,12 +14,18 @@ static gboolean branches;
 static char *filter;
 static gboolean is_dry_run;
 
+static gboolean on_filter(G_GNUC_UNUSED const char *option, const char *value,
+			  G_GNUC_UNUSED void *data, GError **error)
+{
+	return set_only_filter(&filter, value, error);
+}
+
 static const GOptionEntry event_options[] = {
 	{ "stacks", 'g', 0, G_OPTION_ARG_NONE, &stacks, "Record a stack with each of these events",
 	  NULL },
 	{ "branches", 'b', 0, G_OPTION_ARG_NONE, &branches,
 	  "Record the last branches with each hardware sample", NULL },
-	{ "filter", 0, 0, G_OPTION_ARG_FILENAME, &filter,
+	{ "filter", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_filter,
 	  "Only those of these events whose fields pass, in perf's syntax", "EXPR" },
 	{ "dry-run", 0, 0, G_OPTION_ARG_NONE, &is_dry_run,
 	  "Count for a second, and tell how long the buffer would last", NULL },

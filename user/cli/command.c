@@ -155,3 +155,14 @@ int option_choice(const GOptionEntry *options, const char *name, const char *val
 			return i;
 	return fail_usage("--%s takes %s, not '%s'", name, options->arg_description, value);
 }
+
+gboolean set_only_filter(char **filter, const char *value, GError **error)
+{
+	if (*filter) {
+		g_set_error_literal(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+				    "give --filter once, with && or || between its conditions");
+		return false;
+	}
+	*filter = g_strdup(value);
+	return true;
+}

@@ -50,6 +50,10 @@ GPtrArray *command__options(const struct command *command);
 /* One line on stderr, safe for a terminal. */
 void tell(const char *format, ...) PRINTF_LIKE(1);
 
+/* For the callback of --filter. A second would silently replace the first, where perf joins them.
+ */
+gboolean set_only_filter(char **filter, const char *value, GError **error);
+
 /*
  * The position of `value` among the words of that option's argument, such as "text|json", or a
  * usage error.

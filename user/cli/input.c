@@ -16,6 +16,12 @@
 
 struct input input;
 
+static gboolean on_filter(G_GNUC_UNUSED const char *option, const char *value,
+			  G_GNUC_UNUSED void *data, GError **error)
+{
+	return set_only_filter(&input.selection.filter, value, error);
+}
+
 const GOptionEntry input_options[] = {
 	ONE("input", 'i', input.path, "Read a perf.data (- for stdin), not the pinned trace",
 	    "FILE"),
@@ -34,8 +40,8 @@ const GOptionEntry input_options[] = {
 	MANY("comm", 0, input.selection.comms, "Only tasks with these names or globs", "NAME,..."),
 	MANY("cgroup", 0, input.selection.cgroups, "Only tasks in this cgroup or below it", "PATH"),
 	MANY("cpu", 0, input.selection.cpus, "Only these CPUs, as in 0,4-7", "LIST"),
-	ONE("filter", 0, input.selection.filter, "Only events whose fields pass, in perf's syntax",
-	    "EXPR"),
+	{ "filter", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, on_filter,
+	  "Only events whose fields pass, in perf's syntax", "EXPR" },
 	ONE("symfs", 0, input.symfs, "Look for programs and libraries under this directory", "DIR"),
 	{ 0 },
 };

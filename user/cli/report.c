@@ -26,6 +26,14 @@ static const GOptionEntry options[] = {
 	{ 0 },
 };
 
+static void tell_if_empty(const struct report *report)
+{
+	if (!report->info->last_time)
+		tell("the trace holds no events");
+	else if (report->from == report->until && !selection__is_empty(&input.selection))
+		tell("the selection leaves no time to sum up");
+}
+
 static int write_report(struct report *report, enum format format)
 {
 	struct page *page = format == FORMAT_HTML ? page__new(report) : NULL;
@@ -33,6 +41,7 @@ static int write_report(struct report *report, enum format format)
 
 	if (err)
 		return err;
+	tell_if_empty(report);
 	if (page)
 		return page__write(page, stdout);
 	if (format == FORMAT_FOLDED)

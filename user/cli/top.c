@@ -55,6 +55,7 @@ static const char *view_beside(const char *name, int direction)
 static int render(struct top *top, const struct report *report)
 {
 	g_autofree char *host = text_printable(report->info->host ?: "?");
+	const char *view = top->view ?: "overview";
 	char *body = NULL;
 	size_t size;
 	FILE *memory = open_memstream(&body, &size);
@@ -68,9 +69,12 @@ static int render(struct top *top, const struct report *report)
 	top->lines = g_strsplit(body, "\n", -1);
 	free(body);
 	g_free(top->heading);
-	top->heading = g_strdup_printf(" %s on %s: %s up to %s", top->view ?: "overview", host,
-				       format_duration(report->until - report->from).text,
-				       format_date_time(report->info, report->until).text);
+	if (report->until)
+		top->heading = g_strdup_printf(" %s on %s: %s up to %s", view, host,
+					       format_duration(report->until - report->from).text,
+					       format_date_time(report->info, report->until).text);
+	else
+		top->heading = g_strdup_printf(" %s on %s: no events", view, host);
 	return err;
 }
 

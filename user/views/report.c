@@ -112,10 +112,17 @@ static bool is_sortable(const struct column *column)
 	return column->type != CELL_HISTOGRAM && column->type != CELL_SERIES;
 }
 
-static int sort_column(const struct table *table, const char *key)
+/* By its key, or else by the title that people see. */
+static int sort_column(const struct table *table, const char *name)
 {
-	int column = key && !table->is_record ? table__find_column(table, key) : -1;
+	int column;
 
+	if (!name || table->is_record)
+		return -1;
+	column = table__find_column(table, name);
+	for (u32 i = 0; column < 0 && i < table->columns->len; i++)
+		if (!g_ascii_strcasecmp(table__column(table, i)->title, name))
+			column = (int)i;
 	return column >= 0 && is_sortable(table__column(table, column)) ? column : -1;
 }
 
