@@ -26,6 +26,7 @@ def is_a_fault_of_the_library(format_text):
         | 1ULL\ <<\ (63|\(64\ -\ 1\))                # it takes this flag to be set in a zero
         | REC->flags\ &\ \(0x00040000\ \|           # it drops these parentheses
         | -\ REC->nr_data\ \+\ 1                    # it adds first
+        | "\ :\ REC->\w+\ ==\ \d+\ \?                # it groups a chain of choices from the left
         """,
         format_text,
         re.VERBOSE,

@@ -99,6 +99,7 @@ static void test_operators_group_as_in_c(void **state)
 	check_text("\"%llu %llu\", REC->value - 5 + 1, REC->value / 2 * 2", "17 20");
 	check_text("\"%llu %llu\", REC->value - 2 * 3 - 1, 2 * (REC->value + 1)", "14 44");
 	check_text("\"%d %d\", !(REC->value & 2) ? 7 : 0, REC->value < (1 ? 30 : 40)", "7 1");
+	check_text("\"%s\", REC->value == 21 ? \"a\" : REC->value == 1 ? \"b\" : \"c\"", "a");
 	check_text("\"%s\", __print_symbolic(REC->value, { 30 - 10 + 1, \"right\" })", "right");
 }
 

@@ -103,6 +103,10 @@ static bool parse_constant(const char *text, u64 *ret)
 		{ "HRTIMER_MODE_REL_HARD", 9 },
 		{ "HRTIMER_MODE_ABS_PINNED_HARD", 10 },
 		{ "HRTIMER_MODE_REL_PINNED_HARD", 11 },
+		{ "VMSCAN_THROTTLE_WRITEBACK", 0 },
+		{ "VMSCAN_THROTTLE_ISOLATED", 1 },
+		{ "VMSCAN_THROTTLE_NOPROGRESS", 2 },
+		{ "VMSCAN_THROTTLE_CONGESTED", 3 },
 		{ "false", 0 },
 		{ "true", 1 },
 	};
