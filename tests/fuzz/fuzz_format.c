@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A tracepoint's format comes with a perf.data, so it may be anything. */
-#include "catalog/format.h"
 #include "catalog/format_trial.h"
 #include "fuzz.h"
+#include "output/record.h"
 
 void make_seeds(void)
 {
@@ -22,11 +22,20 @@ void make_seeds(void)
 	add_text_seeds(seeds, G_N_ELEMENTS(seeds));
 }
 
+/* The same bytes serve as the record. */
 void try_input(const char *bytes, size_t size)
 {
-	OWNED(tep_handle) struct tep_handle *tep = tep_alloc();
-	struct tep_event *format;
+	const struct event event = { .raw = (const u8 *)bytes, .raw_size = size };
+	OWNED(trace_info) struct trace_info *info = trace_info__new();
+	OWNED(record_printer) struct record_printer *printer = NULL;
+	g_autoptr(GString) out = g_string_new(NULL);
+	struct event_type *type;
 
-	if (!formats_try((char *[]){ (char *)bytes, NULL }))
-		format_parse(tep, "system:event", bytes, &format);
+	if (formats_try((char *[]){ (char *)bytes, NULL }) ||
+	    trace_info__add_type(info, "system:event", bytes, &(struct perf_event_attr){ 0 },
+				 &type))
+		return;
+	printer = record_printer__new(info, type, true);
+	record_printer__text(printer, &event, out);
+	record_printer__json(printer, &event, out);
 }
