@@ -16,7 +16,8 @@ static void print_overview(void)
 	printf("Usage: bpfpersist COMMAND [OPTION...]\n\n%s.\n\nCommands:\n", PROGRAM_SUMMARY);
 	for_each_public_command(command)
 		printf("  %-9s%s\n", command->name, command->summary);
-	printf("\nExample:\n%s\n\n'bpfpersist COMMAND --help' describes a command.\n",
+	printf("\nExample:\n%s\n\n'bpfpersist COMMAND --help' describes a command, and\n"
+	       "'bpfpersist --version' names the release.\n",
 	       PROGRAM_EXAMPLE);
 }
 
