@@ -6,8 +6,7 @@ function sortBy(heading) {
   const isNumeric = heading.classList.contains('n');
   const order = heading.getAttribute('aria-sort');
   const descends = order ? order === 'ascending' : isNumeric;
-  const hasValues =
-      isNumeric || table.querySelector(`.time:nth-child(${heading.cellIndex + 1})`);
+  const hasValues = isNumeric || table.querySelector(`.time:nth-child(${heading.cellIndex + 1})`);
   const keyOf = row => {
     const cell = row.rows[0].cells[heading.cellIndex];
     return hasValues ? Number(cell.dataset.value || -1) : cell.textContent;
