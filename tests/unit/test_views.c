@@ -65,6 +65,13 @@ static void a_scope_of_names_tells_who_is_inside(void **state)
 	       "offcpu", "comm total", "db|500us");
 }
 
+static void run_time_counts_only_within_the_scope(void **state)
+{
+	expect(STORY("sched", "--comm sh", "0 1 a/8 switch sh/5 1", "100 1 sleep/5 exec /bin/sleep",
+		     "9000 0 sh/7 exec /bin/sh", "9500 0 sh/7 switch b/9 1"),
+	       "sched", "comm runtime", "sh|500us");
+}
+
 static void a_reused_tid_is_another_task(void **state)
 {
 	expect(STORY("sched", "0 0 sh/5 switch old/7 1", "100 0 old/7 switch sh/5 16",
@@ -294,6 +301,7 @@ int main(void)
 		cmocka_unit_test(a_waking_may_overtake_the_switch),
 		cmocka_unit_test(no_interval_spans_a_gap),
 		cmocka_unit_test(a_scope_of_names_tells_who_is_inside),
+		cmocka_unit_test(run_time_counts_only_within_the_scope),
 		cmocka_unit_test(a_reused_tid_is_another_task),
 		cmocka_unit_test(requests_belong_to_who_caused_them),
 		cmocka_unit_test(an_fsync_stands_for_what_is_within_it),

@@ -6,6 +6,7 @@
 #include "views/pairing.h"
 
 struct membership {
+	struct threads *threads;
 	struct task_set *by_name;  /* if names are all that the scope asks for */
 	struct thread **last_prev; /* by CPU */
 };
@@ -33,6 +34,19 @@ static void on_witness(void *data, const struct event *event)
 	set_inside(thread, true);
 }
 
+static void judge_by_name(const struct membership *membership, struct thread *thread)
+{
+	set_inside(thread, task_set__has(membership->by_name, &thread->task));
+}
+
+static void on_tracking(void *data, const struct event *event)
+{
+	const struct membership *membership = data;
+
+	if (event->kind == EVENT_EXEC)
+		judge_by_name(membership, threads__current(membership->threads, event->task));
+}
+
 /* The scope is the text of attach's options. */
 static struct task_set *names_in_scope(const struct trace_info *info)
 {
@@ -53,6 +67,9 @@ static void *start(struct pass *pass)
 
 	membership->by_name =
 		pass__own(pass, names_in_scope(pass__info(pass)), (GDestroyNotify)task_set__free);
+	if (membership->by_name)
+		pass__on_tracking(pass, on_tracking, membership);
+	membership->threads = pass__threads(pass);
 	membership->last_prev = pass__alloc(pass, pass__cpus(pass) * sizeof(struct thread *));
 	for_each_item(struct event_type, type, pass__info(pass)->types) {
 		struct subject subject = subject_of(type->name, type->format);
@@ -71,11 +88,6 @@ static void *start(struct pass *pass)
 struct membership *membership__of(struct pass *pass)
 {
 	return pass__info(pass)->scope ? pass__share(pass, start) : NULL;
-}
-
-static void judge_by_name(const struct membership *membership, struct thread *thread)
-{
-	set_inside(thread, task_set__has(membership->by_name, &thread->task));
 }
 
 /* Every switch of an insider is recorded, and every recorded switch has an insider. */

@@ -205,8 +205,12 @@ static void on_switch(void *data, const struct event *event)
 		prev = thread_in_record(sched->threads, event, &sched->prev_pid, &sched->prev_comm);
 	next = thread_in_record(sched->threads, event, &sched->next_pid, &sched->next_comm);
 
-	if (!cpu->current)
+	if (!cpu->current) {
 		cpu->current = prev;
+		/* Its exec may have brought it into the scope, long after the span began. */
+		if (sched->membership)
+			cpu->since = MAX(cpu->since, prev->exec_time);
+	}
 	if (sched->membership)
 		membership__see_switch(sched->membership, event->cpu, cpu->current, prev, next);
 	if (cpu->current == prev)
