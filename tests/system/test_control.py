@@ -126,6 +126,17 @@ def test_events_come_and_go_and_their_records_stay(bpfpersist, numbered, perf, p
     assert (events.count(numbered.event), events.count(EXIT)) == (110, 140 * calls_per_event)
 
 
+def test_a_link_that_is_still_closing_records_nothing(machine, bpfpersist, numbered):
+    """The kernel takes its time over a classic link, for which a second pin stands in here."""
+    bpfpersist.attach(numbered.event, "--stacks", "--comm", numbered.comm)
+    (link,) = (pin for pin in bpfpersist.pins() if pin.endswith("_classic"))
+    machine.run(["ln", link, link.replace("e0_classic", "closing")])
+    bpfpersist("detach", numbered.event)
+    numbered.attach(path="fast")
+    made = numbered.run(100)
+    assert numbered.drain() == everything(made)
+
+
 def test_detaching_an_event_that_is_not_traced_changes_nothing(bpfpersist, numbered):
     numbered.attach()
     result = bpfpersist("detach", "sched:sched_switch", check=False)

@@ -87,7 +87,6 @@ static void plan_generic(struct attachment *attachment, struct addition *additio
 	u32 program = MIN(attachment->generic_count, GENERIC_PROGRAMS - 1);
 
 	settings->has_classic_syscalls |= is_syscall;
-	config->epoch++;
 	config->fixed_size = COMMON_FIELDS_SIZE;
 	config->last_dynamic = 0;
 	for (const struct tep_format_field *field = format->format.fields; field;
@@ -157,6 +156,8 @@ static int plan(struct attachment *attachment, struct addition *addition)
 
 	if (err)
 		return err;
+	/* Whatever its path is now, it may have a classic link that is still being closed. */
+	attachment->trace->control->events[event->type].epoch++;
 	scope_set_subject(attachment->trace, event, format);
 	loader__settings(attachment->loader)->has_filters |= event->filter || event->stacks_filter;
 	if (!format)
