@@ -189,3 +189,15 @@ def test_the_default_size_fits_the_cgroup_that_pays(machine, tight_cgroup, bpfpe
     assert attach_in_cgroup(machine).status == 0
     assert bpfpersist.status()["buffer"]["size"] <= 64 * 2**20
     assert "/tight" in bpfpersist("status").stdout
+
+
+@pytest.mark.guest_only
+def test_lock_events_never_share_a_ringbuf_with_the_fast_path(bpfpersist):
+    """Its lock would be taken twice by one CPU, once three contend for it."""
+    lock, ringbuf = "lock:contention_end", ["--buffer", "ringbuf"]
+    bpfpersist.attach(SWITCH, *ringbuf)
+    assert "hang" in bpfpersist.fails("attach", lock, status=2)
+    bpfpersist("detach", "--discard")
+    bpfpersist.attach(SWITCH, lock, *ringbuf)
+    bpfpersist.attach("sched:sched_waking")
+    assert [event["path"] for event in bpfpersist.status()["events"]] == ["generic"] * 3

@@ -32,6 +32,7 @@ struct attachment {
 	GArray *additions;
 	struct filter_slots *filters;
 	u32 generic_count;
+	bool shuns_fast_path;
 };
 
 static bool is_same(const struct manifest_event *event, const struct event_spec *spec)
@@ -163,12 +164,47 @@ static int plan(struct attachment *attachment, struct addition *addition)
 	if (!format)
 		return plan_sampled(attachment, addition);
 	/* Only among classic programs is it certain that the hit is recorded before it fires. */
-	if (!event->stacks && !manifest__stops_on_event(attachment->trace->manifest, event->name))
+	if (!event->stacks && !attachment->shuns_fast_path &&
+	    !manifest__stops_on_event(attachment->trace->manifest, event->name))
 		fast = fast_event__find(format);
 	if (fast && (!event->filter || filters_run_in(attachment->trace, fast->kind)))
 		plan_fast(attachment, addition, fast, format);
 	else
 		plan_generic(attachment, addition, format);
+	return 0;
+}
+
+static bool is_lock_event(const struct manifest_event *event)
+{
+	return g_str_has_prefix(event->name, "lock:");
+}
+
+/*
+ * Lock events fire while a ringbuf's own lock is held, and their program would wait for it for
+ * ever. The kernel skips that program only if the holder is a classic one too.
+ */
+static int avoid_ringbuf_deadlock(struct attachment *attachment)
+{
+	const struct manifest_event *fast = NULL;
+
+	if (!attachment->trace->geometry.ringbuf_size)
+		return 0;
+	for_each_item(struct manifest_event, event, attachment->trace->manifest->events) {
+		attachment->shuns_fast_path |= event->attached && is_lock_event(event);
+		if (manifest_event__is_on_fast_path(event))
+			fast = event;
+	}
+	for (u32 i = 0; i < attachment->additions->len; i++) {
+		const struct manifest_event *event =
+			g_array_index(attachment->additions, struct addition, i).event;
+
+		if (is_lock_event(event) && fast)
+			return fail_usage(
+				"%s could hang the machine in a ringbuf that already has %s; "
+				"attach lock events first, or use --buffer percpu",
+				event->name, fast->name);
+		attachment->shuns_fast_path |= is_lock_event(event);
+	}
 	return 0;
 }
 
@@ -221,7 +257,8 @@ static int load_and_pin(struct attachment *attachment)
 	struct addition *additions = (struct addition *)attachment->additions->data;
 	struct trace *trace = attachment->trace;
 	bool is_new = !trace->control->generation;
-	int err = kernel_probe(loader__settings(attachment->loader), &trace->manifest->dialect);
+	int err = kernel_probe(loader__settings(attachment->loader), &trace->manifest->dialect)
+			  ?: avoid_ringbuf_deadlock(attachment);
 
 	for (u32 i = 0; i < attachment->additions->len && !err; i++) {
 		err = plan(attachment, &additions[i]);
@@ -287,7 +324,7 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added)
 		      ?: loader__new(trace, &loader);
 	if (!err)
 		err = load_and_pin(
-			&(struct attachment){ trace, loader, tep, additions, filters, 0 });
+			&(struct attachment){ trace, loader, tep, additions, filters, 0, false });
 	if (!err && !trace->control->generation)
 		err = triggers_before_recording(trace) ?: triggers_wind(trace);
 	return err ?: trace__commit(trace);

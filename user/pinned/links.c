@@ -84,11 +84,6 @@ int links_pin_program(const struct trace *trace, const struct manifest_event *ev
 	return err;
 }
 
-static bool is_on_fast_path(const struct manifest_event *event)
-{
-	return event->attached && event->format && event->kind != RECORD_GENERIC;
-}
-
 static bool has_link(const struct trace *trace, const struct manifest_event *event)
 {
 	g_autofree char *path =
@@ -117,13 +112,13 @@ int links_restore(const struct trace *trace)
 	const struct manifest_event *linked[RECORD_KINDS] = { 0 };
 
 	for_each_item(struct manifest_event, event, trace->manifest->events)
-		if (is_on_fast_path(event) && has_link(trace, event))
+		if (manifest_event__is_on_fast_path(event) && has_link(trace, event))
 			linked[event->kind] = event;
 
 	for_each_item(struct manifest_event, event, trace->manifest->events) {
 		int err;
 
-		if (!is_on_fast_path(event) || has_link(trace, event))
+		if (!manifest_event__is_on_fast_path(event) || has_link(trace, event))
 			continue;
 		err = pin_fast_link(trace, event, linked[event->kind]);
 		if (err)

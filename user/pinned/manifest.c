@@ -97,6 +97,11 @@ struct manifest_event *manifest__find(const struct manifest *manifest, const cha
 	return NULL;
 }
 
+bool manifest_event__is_on_fast_path(const struct manifest_event *event)
+{
+	return event->attached && event->format && event->kind != RECORD_GENERIC;
+}
+
 const char *manifest_event__path(const struct manifest_event *event)
 {
 	if (!event->format)

@@ -78,5 +78,7 @@ int manifest__check(const struct manifest *manifest);
 int manifest__try_formats(const struct manifest *manifest);
 /* The latest event of that name, or NULL. */
 struct manifest_event *manifest__find(const struct manifest *manifest, const char *name);
+/* False for one that is detached. */
+bool manifest_event__is_on_fast_path(const struct manifest_event *event);
 /* "fast", "generic" or "sampled". */
 const char *manifest_event__path(const struct manifest_event *event);
