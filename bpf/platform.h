@@ -66,6 +66,12 @@ static __always_inline __u8 *slab_at(__u32 index)
 	return bpf_map_lookup_elem(&slabs, &index);
 }
 
+static __always_inline __u64 ringbuf_used(void)
+{
+	return bpf_ringbuf_query(&ringbuf, BPF_RB_AVAIL_DATA);
+}
+
+/* It also fails in an NMI that finds the lock taken, by whichever CPU. */
 static __always_inline bool ringbuf_put(void *record, __u64 size)
 {
 	return !bpf_ringbuf_output(&ringbuf, record, size, BPF_RB_NO_WAKEUP);

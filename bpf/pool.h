@@ -302,7 +302,9 @@ OUT_OF_LINE int lane_send(__u32 index, __u32 type)
 		lane->drops.from = 0;
 		return 0;
 	}
-	control.full[POOL_EVENTS] = 1;
+	/* With the kernel's header and padding. */
+	if (ringbuf_used() + size + 2 * BPF_RINGBUF_HDR_SZ > settings.geometry.ringbuf_size)
+		control.full[POOL_EVENTS] = 1;
 	return count_drop(index, type, lane->time);
 }
 

@@ -20,6 +20,7 @@ static struct settings settings;
 static struct control control;
 static struct buffers buffers;
 static u64 fake_time;
+static bool ringbuf_is_locked; /* as an NMI would find it */
 static __thread u32 fake_cpu;
 
 /* The test's: it may write another event, as an interrupt would. */
@@ -44,6 +45,11 @@ static inline u8 *slab_at(u32 index)
 	return (u8 *)buffers.slabs + (size_t)index * (buffers.geometry.slab_size + SLAB_SLACK);
 }
 
+static inline u64 ringbuf_used(void)
+{
+	return load_acquire(*buffers.producer_position) - load_acquire(*buffers.consumer_position);
+}
+
 static inline bool ringbuf_put(void *record, u64 size)
 {
 	static GMutex lock;
@@ -52,7 +58,7 @@ static inline bool ringbuf_put(void *record, u64 size)
 	u64 end = position + round_up(BPF_RINGBUF_HDR_SZ + size, 8);
 	u8 *data = (u8 *)buffers.ringbuf;
 
-	if (end - load_acquire(*buffers.consumer_position) >= total)
+	if (ringbuf_is_locked || end - load_acquire(*buffers.consumer_position) >= total)
 		return false;
 	/* The second half of the memory stands in for the kernel's second mapping. */
 	memcpy(mempcpy(data + position % total, &size, BPF_RINGBUF_HDR_SZ), record, size);

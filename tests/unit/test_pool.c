@@ -408,6 +408,22 @@ static void a_full_ringbuf_stops_every_cpu_until_a_drain(void **state)
 	check_stopping((struct buffer_plan){ .ringbuf = true });
 }
 
+static void a_ringbuf_that_was_only_locked_goes_on(void **state)
+{
+	struct event_counts total;
+
+	set_up((struct buffer_plan){ .size = MIB, .ringbuf = true }, 3);
+	ringbuf_is_locked = true;
+	write_now(0, 1);
+	ringbuf_is_locked = false;
+	write_now(0, 100);
+	drain();
+	total = check_accounts();
+	assert_int_equal(total.held, 100);
+	assert_int_equal(total.dropped, 1);
+	assert_int_equal(reader->in_gaps, 1);
+}
+
 static void a_writer_nested_too_deep_is_counted_as_dropped(void **state)
 {
 	struct event_counts total;
@@ -486,6 +502,7 @@ int main(void)
 					  tear_down),
 		cmocka_unit_test_teardown(a_full_pool_stops_every_cpu_until_a_drain, tear_down),
 		cmocka_unit_test_teardown(a_full_ringbuf_stops_every_cpu_until_a_drain, tear_down),
+		cmocka_unit_test_teardown(a_ringbuf_that_was_only_locked_goes_on, tear_down),
 		cmocka_unit_test_teardown(a_writer_nested_too_deep_is_counted_as_dropped,
 					  tear_down),
 		cmocka_unit_test_teardown(a_lapped_reader_gets_no_records_of_a_recycled_chunk,
