@@ -93,6 +93,21 @@ def test_we_record_what_perf_records(recording):
     )
 
 
+def test_writing_zeroes_and_discarding_read_as_in_perf(machine, bpfpersist, perf, disk):
+    events, unused = "block:block_rq_issue,block:block_rq_complete", ["-o", "63M", "-l", "404K"]
+    bpfpersist.attach(events)
+    with perf.record("-e", events) as path:
+        machine.run(["blkdiscard", "--force", *unused, disk.device])
+        machine.run(["blkdiscard", "--force", "--zeroout", *unused, disk.device])
+
+    def requests(path):
+        pattern = rf"{disk.major},{disk.minor} .* 129024 \+ 808 "
+        return [sample.text for sample in perf.script(path) if re.match(pattern, sample.text)]
+
+    theirs = requests(path)
+    assert requests(bpfpersist.drain()) == theirs and len(theirs) >= 4
+
+
 def test_each_task_has_its_events_in_perfs_order(recording):
     def calls(samples):
         samples = [s for s in samples if s.event.startswith("raw_syscalls:")]

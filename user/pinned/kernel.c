@@ -99,6 +99,9 @@ static void probe_block_layer(const struct btf *btf, struct dialect *dialect)
 	dialect->zone_finish = enum_value(btf, operations, "REQ_OP_ZONE_FINISH");
 	dialect->zone_reset = enum_value(btf, operations, "REQ_OP_ZONE_RESET");
 	dialect->zone_reset_all = enum_value(btf, operations, "REQ_OP_ZONE_RESET_ALL");
+	/* Its letters came with its category in blktrace. */
+	dialect->names_write_zeroes = enum_value(btf, find_type(btf, "blktrace_cat", BTF_KIND_ENUM),
+						 "BLK_TC_WRITE_ZEROES") >= 0;
 	/* Statuses are macros. Zone write plugging removed one, and renumbered those after it. */
 	dialect->has_zone_resource_status =
 		!has_anonymous_enumerator(btf, "BIO_ZONE_WRITE_PLUGGING");

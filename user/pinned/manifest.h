@@ -12,7 +12,8 @@ struct dialect {
 	u8 zone_append, zone_open, zone_close, zone_finish, zone_reset, zone_reset_all;
 	u8 has_zone_resource_status;
 	u8 counts_classic_skips;
-	u8 reserved[18];
+	u8 names_write_zeroes;
+	u8 reserved[17];
 };
 
 /* An event keeps its place when it is detached, since its records stay readable. */

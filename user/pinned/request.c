@@ -8,6 +8,7 @@ enum {
 	OP_FLUSH = 2,
 	OP_DISCARD = 3,
 	OP_SECURE_ERASE = 5,
+	OP_WRITE_ZEROES = 9,
 	OP_DRIVER_IN = 34,
 	OP_DRIVER_OUT = 35,
 };
@@ -49,6 +50,8 @@ static const char *operation_letters(const struct dialect *dialect, u8 operation
 		return "D";
 	case OP_SECURE_ERASE:
 		return "DE";
+	case OP_WRITE_ZEROES:
+		return dialect->names_write_zeroes ? "WZ" : "N";
 	default:
 		return field_size >= SIZE_WITH_ZONES ? zone_letters(dialect, operation) : "N";
 	}
