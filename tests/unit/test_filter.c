@@ -126,6 +126,23 @@ static void syscalls_have_names(void **state)
 	assert_false(evaluate("id == read", enter, raw, sizeof(raw)));
 }
 
+static void a_syscalls_narrow_arguments_ignore_the_upper_half(void **state)
+{
+	/* clang-format off */
+	static const char text[] = FORMAT("sys_enter_call", 3,
+		FIELD("pid_t pid", 8, 8, 0)
+		FIELD("const clockid_t clock", 16, 8, 0)
+		FIELD("unsigned int fd", 24, 8, 0)
+		FIELD("size_t count", 32, 8, 0));
+	/* clang-format on */
+	u64 raw[] = { 0, (u32)-1, (u64)-6, 7ULL << 32 | 3, 7ULL << 32 | 3 };
+	struct tep_event *call;
+
+	assert_int_equal(format_parse(tep, "syscalls:sys_enter_call", text, &call), 0);
+	assert_true(evaluate("pid == -1 && pid < 0 && clock < 0", call, raw, sizeof(raw)));
+	assert_true(evaluate("fd == 3 && count != 3", call, raw, sizeof(raw)));
+}
+
 static void a_comparison_is_left_out_where_its_field_is_missing(void **state)
 {
 	g_autoptr(GPtrArray) filters = NULL;
@@ -264,6 +281,7 @@ int main(void)
 		cmocka_unit_test(every_event_has_a_task_and_a_cpu),
 		cmocka_unit_test(strings_end_with_their_field),
 		cmocka_unit_test(syscalls_have_names),
+		cmocka_unit_test(a_syscalls_narrow_arguments_ignore_the_upper_half),
 		cmocka_unit_test(a_comparison_is_left_out_where_its_field_is_missing),
 		cmocka_unit_test(mistakes_are_named),
 		cmocka_unit_test(limits_hold_exactly),

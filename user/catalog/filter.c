@@ -40,6 +40,21 @@ static bool is_syscall(const struct tep_event *format)
 	return format && g_str_equal(format->system, "syscalls");
 }
 
+/* A syscall's argument comes as a whole unsigned register, of which a narrow one is only part. */
+static void narrow_argument(const char *type, struct filter_test *test)
+{
+	static const char *const ints[] = { "int",     "__s32", "pid_t", "clockid_t",
+					    "timer_t", "mqd_t", "key_t", "key_serial_t",
+					    "rwf_t",   NULL };
+	static const char *const unsigned_ints[] = { "unsigned int", "unsigned", "u32",	  "__u32",
+						     "uid_t",	     "gid_t",	 "qid_t", NULL };
+
+	type += g_str_has_prefix(type, "const ") ? strlen("const ") : 0;
+	test->is_signed |= g_strv_contains(ints, type);
+	if (g_strv_contains(ints, type) || g_strv_contains(unsigned_ints, type))
+		test->size = sizeof(int);
+}
+
 static struct operand describe_field(const struct tep_format_field *field)
 {
 	struct operand operand = {
@@ -52,11 +67,8 @@ static struct operand describe_field(const struct tep_format_field *field)
 	if (field->flags & TEP_FIELD_IS_DYNAMIC)
 		operand.test.source =
 			field->flags & TEP_FIELD_IS_RELATIVE ? FILTER_REL_LOC : FILTER_DATA_LOC;
-	/* A syscall's int comes as a whole register, whose upper half is anything. */
-	if (is_syscall(field->event) && g_str_equal(field->type, "int")) {
-		operand.test.size = sizeof(int);
-		operand.test.is_signed = true;
-	}
+	if (is_syscall(field->event))
+		narrow_argument(field->type, &operand.test);
 	return operand;
 }
 
