@@ -85,6 +85,9 @@ static void sampled_events_take_terms_and_modifiers(void **state)
 	assert_true(attr.type == PERF_TYPE_HARDWARE && attr.config == PERF_COUNT_HW_CPU_CYCLES);
 	assert_true(attr.precise_ip == 2 && attr.pinned && attr.exclude_kernel &&
 		    !attr.exclude_user);
+	/* AMD's precise sampling refuses every kind of exclusion. */
+	attr = attr_of("cycles:p");
+	assert_false(attr.exclude_guest || attr.exclude_host || attr.exclude_hv);
 	attr = attr_of("faults");
 	assert_true(attr.config == PERF_COUNT_SW_PAGE_FAULTS && !attr.freq &&
 		    attr.sample_period == 1);

@@ -122,8 +122,7 @@ struct perf_event_attr counter__attr(const struct counter *counter, const struct
 		.exclude_kernel = names_levels(terms) && !terms->kernel,
 		.exclude_hv = names_levels(terms) && !terms->hypervisor,
 		.exclude_host = terms->guest && !terms->host,
-		/* Precise sampling cannot see into a guest, and the kernel refuses to try. */
-		.exclude_guest = (terms->host || terms->precise) && !terms->guest,
+		.exclude_guest = terms->host && !terms->guest,
 		.exclude_idle = terms->not_idle,
 		.precise_ip = terms->precise,
 		.pinned = terms->pinned,
