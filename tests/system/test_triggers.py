@@ -136,6 +136,12 @@ def test_an_io_trigger_can_name_a_disk(bpfpersist, stall):
     assert other.status()["state"] == "recording"
 
 
+def test_a_syscall_trigger_records_a_call_whose_events_have_another_name(bpfpersist):
+    attach(bpfpersist, "--stop-on", "syscall(sendfile) > 1h")
+    names = {event["name"] for event in bpfpersist.status()["events"]}
+    assert names == {EVENT, "syscalls:sys_enter_sendfile64", "syscalls:sys_exit_sendfile64"}
+
+
 def test_of_several_triggers_the_one_that_fired_is_named(bpfpersist, stall):
     texts = ["syscall(ppoll) > 1h", TRIGGERS["event"], "syscall(read) > 1h", TRIGGERS["syscall"]]
     attach(bpfpersist, *(word for text in texts for word in ("--stop-on", text)))

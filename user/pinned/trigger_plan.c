@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 
+#include "base/names.h"
 #include "base/units.h"
 #include "catalog/spec.h"
+#include "catalog/tracefs.h"
 #include "catalog/trigger.h"
 
 struct planner {
@@ -103,11 +105,24 @@ static int find_disk(const char *name, u32 *ret)
 	return 0;
 }
 
-/* The events in which a reader finds the wait; NULL if the trace has as good. */
-static char *events_of_wait(const struct planner *planner, const struct trigger_spec *spec)
+/* A call's tracepoints are named after its function: those of stat end in newstat. */
+static char *events_of_syscall(const char *typed, u32 number)
 {
-	g_autofree char *call = NULL;
+	const char *prefix = "syscalls:sys_enter_", *call = typed;
+	g_auto(GStrv) names = NULL;
 
+	for (char **name = tracefs_list(&names) ? NULL : names; name && *name; name++)
+		if (g_str_has_prefix(*name, prefix) &&
+		    syscall_table__number(syscall_table__native(), *name + strlen(prefix)) ==
+			    (int)number)
+			call = *name + strlen(prefix);
+	return g_strdup_printf("%s%s,syscalls:sys_exit_%s", prefix, call, call);
+}
+
+/* The events in which a reader finds the wait; NULL if the trace has as good. */
+static char *events_of_wait(const struct planner *planner, const struct trigger_spec *spec,
+			    u32 selector)
+{
 	if (spec->kind == TRIGGER_IO)
 		return g_strdup("block:block_rq_issue,block:block_rq_complete");
 	if (spec->kind != TRIGGER_SYSCALL)
@@ -115,13 +130,12 @@ static char *events_of_wait(const struct planner *planner, const struct trigger_
 	if (find_event(planner->events, "raw_syscalls:sys_enter", 0) &&
 	    find_event(planner->events, "raw_syscalls:sys_exit", 0))
 		return NULL;
-	call = g_ascii_strdown(spec->subject, -1);
-	return g_strdup_printf("syscalls:sys_enter_%s,syscalls:sys_exit_%s", call, call);
+	return events_of_syscall(spec->subject, selector);
 }
 
 static int plan_wait(struct planner *planner, const struct trigger_spec *spec)
 {
-	g_autofree char *names = events_of_wait(planner, spec);
+	g_autofree char *names = NULL;
 	g_autoptr(GPtrArray) events = NULL;
 	u32 selector = ANY_SELECTOR;
 	int result = 0;
@@ -132,6 +146,7 @@ static int plan_wait(struct planner *planner, const struct trigger_spec *spec)
 		result = find_disk(spec->subject, &selector);
 	if (result < 0)
 		return result;
+	names = events_of_wait(planner, spec, selector);
 	/* The trigger itself does without them. */
 	if (names && resolve(planner, names, NULL, &events))
 		g_ptr_array_add(planner->notes, g_strdup_printf("this kernel lacks %s", names));
