@@ -24,6 +24,8 @@ struct settings {
 	__s64 preempt_count_offset;
 	__u32 hardirq_shift;
 	__u32 can_disable_preemption;
+	/* For the loader: see SYSCALL_PROGRAMS. */
+	__u32 skips_preempted_programs;
 	__u32 can_cast; /* with bpf_rdonly_cast() */
 	__u32 page_size;
 	/* Fields that only some kernels have. */

@@ -57,6 +57,41 @@ static __always_inline void syscall_arguments(const struct pt_regs *regs, __u64 
 }
 #endif
 
+/*
+ * Some kernels preempt a tp_btf program, and until it goes on skip it for all other tasks of that
+ * CPU. There the loader takes its classic twin, which cannot be preempted. With a result of 0,
+ * every perf session would lose the hit.
+ */
+#define SYSCALL_PROGRAMS(name, tracepoint, function, ...) \
+	SEC("tp_btf/" #tracepoint)                        \
+	int name(__u64 *ctx)                              \
+	{                                                 \
+		function(ctx, false, ##__VA_ARGS__);      \
+		return 0;                                 \
+	}                                                 \
+	SEC("tracepoint")                                 \
+	int name##_classic(__u64 *ctx)                    \
+	{                                                 \
+		function(ctx, true, ##__VA_ARGS__);       \
+		return 1;                                 \
+	}
+
+static __always_inline struct pt_regs *syscall_registers(const __u64 *ctx, bool is_classic)
+{
+	return is_classic ? (void *)bpf_task_pt_regs(current_task()) : ARGUMENT(void *, 0);
+}
+
+/* In both kinds of program, an entry has the call's number in the second word. */
+static __always_inline __u32 entered_number(const __u64 *ctx)
+{
+	return ctx[1];
+}
+
+static __always_inline __s64 syscall_result(const __u64 *ctx, bool is_classic)
+{
+	return (__s64)ctx[is_classic ? 2 : 1];
+}
+
 static __always_inline void write_enter(__u32 kind, __u32 type, const struct pt_regs *regs,
 					__u64 call)
 {
@@ -93,8 +128,8 @@ static __always_inline void write_exit(__u32 kind, __u32 type, __u64 call, __s64
 }
 
 /* The kernel's record of any syscall event has the number, then the arguments or the result. */
-static __always_inline bool syscall_passes_filter(__u32 slot, __u64 *ctx, enum syscall_phase phase,
-						  __u64 call)
+static __always_inline bool syscall_passes_filter(__u32 slot, __u64 *ctx, bool is_classic,
+						  enum syscall_phase phase, __u64 call)
 {
 	__u64 record[2 + MAX_VALUES];
 
@@ -102,16 +137,17 @@ static __always_inline bool syscall_passes_filter(__u32 slot, __u64 *ctx, enum s
 		return true;
 	record[1] = (__s32)(call >> 1);
 	if (phase == SYSCALL_ENTER)
-		syscall_arguments(ARGUMENT(struct pt_regs *, 0), call, record + 2);
+		syscall_arguments(syscall_registers(ctx, is_classic), call, record + 2);
 	else
-		record[2] = ARGUMENT(__u64, 1);
+		record[2] = syscall_result(ctx, is_classic);
 	return filter_passes(slot, record);
 }
 
-static __always_inline int record_syscall(__u64 *ctx, __u32 kind, enum syscall_phase phase)
+static __always_inline void record_syscall(__u64 *ctx, bool is_classic, __u32 kind,
+					   enum syscall_phase phase)
 {
-	const struct pt_regs *regs = ARGUMENT(struct pt_regs *, 0);
-	__u64 number = phase == SYSCALL_ENTER ? ARGUMENT(__u32, 1) : syscall_number(regs);
+	const struct pt_regs *regs = syscall_registers(ctx, is_classic);
+	__u64 number = phase == SYSCALL_ENTER ? entered_number(ctx) : syscall_number(regs);
 	__u64 call = SYSCALL_CALL(number, in_compat_syscall());
 	__u32 type = settings.type_of_kind[kind];
 
@@ -119,43 +155,23 @@ static __always_inline int record_syscall(__u64 *ctx, __u32 kind, enum syscall_p
 		/* As in the kernel, syscalls:* leave out 32-bit calls. */
 		barrier_var(number);
 		if (call & 1 || number >= SYSCALL_SLOTS)
-			return 0;
+			return;
 		type = control.syscall_types[phase][number];
 		if (!type--)
-			return 0;
+			return;
 	}
 	if (!event_is_on(type) || !scope_has_current() ||
-	    !syscall_passes_filter(config_of(type)->filter, ctx, phase, call))
-		return 0;
+	    !syscall_passes_filter(config_of(type)->filter, ctx, is_classic, phase, call))
+		return;
 	preempt_off();
 	if (phase == SYSCALL_ENTER)
 		write_enter(kind, type, regs, call);
 	else
-		write_exit(kind, type, call, ARGUMENT(__s64, 1));
+		write_exit(kind, type, call, syscall_result(ctx, is_classic));
 	preempt_on();
-	return 0;
 }
 
-SEC("tp_btf/sys_enter")
-int sys_enter(__u64 *ctx)
-{
-	return record_syscall(ctx, RECORD_RAW_ENTER, SYSCALL_ENTER);
-}
-
-SEC("tp_btf/sys_exit")
-int sys_exit(__u64 *ctx)
-{
-	return record_syscall(ctx, RECORD_RAW_EXIT, SYSCALL_EXIT);
-}
-
-SEC("tp_btf/sys_enter")
-int syscalls_enter(__u64 *ctx)
-{
-	return record_syscall(ctx, RECORD_SYSCALL_ENTER, SYSCALL_ENTER);
-}
-
-SEC("tp_btf/sys_exit")
-int syscalls_exit(__u64 *ctx)
-{
-	return record_syscall(ctx, RECORD_SYSCALL_EXIT, SYSCALL_EXIT);
-}
+SYSCALL_PROGRAMS(sys_enter, sys_enter, record_syscall, RECORD_RAW_ENTER, SYSCALL_ENTER)
+SYSCALL_PROGRAMS(sys_exit, sys_exit, record_syscall, RECORD_RAW_EXIT, SYSCALL_EXIT)
+SYSCALL_PROGRAMS(syscalls_enter, sys_enter, record_syscall, RECORD_SYSCALL_ENTER, SYSCALL_ENTER)
+SYSCALL_PROGRAMS(syscalls_exit, sys_exit, record_syscall, RECORD_SYSCALL_EXIT, SYSCALL_EXIT)

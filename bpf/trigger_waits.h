@@ -311,30 +311,30 @@ static __always_inline bool watches_syscall(__u64 number)
 }
 
 /* A call's stamp is where its task keeps the registers, which tell whether it is still in it. */
-SEC("tp_btf/sys_enter")
-int watch_enter(__u64 *ctx)
+static __always_inline void call_begins(__u64 *ctx, bool is_classic)
 {
-	__u32 number = ARGUMENT(__u32, 1);
+	__u32 number = entered_number(ctx);
 	struct wait_slot slot;
 	__u64 key;
 
 	if (!watches_syscall(number) || !scope_has_current())
-		return 0;
+		return;
 	key = key_of(current_task(), TRIGGER_SYSCALL);
 	if (wait_find(&slot, key) || wait_add(&slot, key))
-		wait_begin(&slot, current_task(), ARGUMENT(__u64, 0), number);
-	return 0;
+		wait_begin(&slot, current_task(), (__u64)syscall_registers(ctx, is_classic),
+			   number);
 }
 
-SEC("tp_btf/sys_exit")
-int watch_exit(__u64 *ctx)
+static __always_inline void call_ends(__u64 *ctx, bool is_classic)
 {
-	__u32 number = syscall_number(ARGUMENT(struct pt_regs *, 0));
+	__u32 number = syscall_number(syscall_registers(ctx, is_classic));
 	struct wait_slot slot;
 
 	if (watches_syscall(number) && wait_find(&slot, key_of(current_task(), TRIGGER_SYSCALL)))
 		wait_end(&slot, TRIGGER_SYSCALL,
 			 wait_in(&slot)->selector == number &&
 				 wait_in(&slot)->ids >> 32 == (__u32)current_task()->tgid);
-	return 0;
 }
+
+SYSCALL_PROGRAMS(watch_enter, sys_enter, call_begins)
+SYSCALL_PROGRAMS(watch_exit, sys_exit, call_ends)

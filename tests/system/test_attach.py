@@ -114,6 +114,41 @@ def test_without_btf_the_message_says_so(machine, bpfpersist):
     assert bpfpersist.pins() == []
 
 
+@pytest.mark.host_only
+def test_syscalls_take_classic_programs_where_preempted_ones_are_skipped(
+    machine, bpfpersist, numbered
+):
+    """With this type hidden, any kernel with preemptible tracepoints passes for such a one."""
+    btf = machine.read("/sys/kernel/btf/vmlinux")
+    machine.write("btf", btf.replace(b"\0bpf_run_ctx\0", b"\0bpf_run_xxx\0"))
+    result = in_own_namespace(
+        machine,
+        f"""mount --bind btf /sys/kernel/btf/vmlinux
+        bpfpersist attach --size 32M --comm {numbered.comm} syscalls \\
+            --filter 'id >= 0' --stop-on 'syscall(ppoll) > 50ms'""",
+    )
+    assert result.status == 0, result
+    bpfpersist("stop")
+    bpfpersist("start")
+    links = [pin for pin in bpfpersist.pins() if "link" in pin.rpartition("/")[2]]
+    kinds = [machine.run(["bpftool", "-j", "link", "show", "pinned", pin]).json() for pin in links]
+    is_preemptible = all(
+        name in btf for name in (b"\0tracepoint_srcu_srcu_data\0", b"\0bpf_local_irq_save\0")
+    )
+    assert [kind["type"] for kind in kinds] == [
+        "perf_event" if is_preemptible else "raw_tracepoint"
+    ] * 4
+
+    made = numbered.run(1000, threads=8)
+    assert numbered.drain() == everything(made)
+    pid = machine.run(["stall", numbered.comm, "syscall", 100]).pid
+    assert bpfpersist.status()["trigger"]["tid"] == pid
+    exits = bpfpersist.show("-e", "raw_syscalls:sys_exit", "--filter", "id == ppoll")
+    assert [
+        (event["pid"], event["fields"]["ret"]) for event in exits if "ret" in event["fields"]
+    ] == [(pid, 0)]
+
+
 def test_a_directory_that_is_no_bpffs_is_left_alone(machine, bpfpersist):
     plain = machine.mkdir("plain")
     line = one_line(bpfpersist("attach", "--bpffs", plain, SWITCH, check=False))

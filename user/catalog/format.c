@@ -12,3 +12,13 @@ int format_parse(struct tep_handle *tep, const char *name, const char *text, str
 	tep_parse_format(tep, ret, text, strlen(text), system);
 	return *ret ? 0 : fail(EINVAL, "the format of %s cannot be parsed", name);
 }
+
+int format_id(const char *name, const char *text, u64 *ret)
+{
+	const char *id = strstr(text, "\nID: ");
+
+	if (!id)
+		return fail(EINVAL, "the format of %s has no id", name);
+	*ret = g_ascii_strtoull(id + strlen("\nID: "), NULL, 10);
+	return 0;
+}

@@ -16,3 +16,5 @@ DEFINE_OWNED(tep_handle)
 /* The result belongs to `tep`. It is NULL if `text` is, as for a sampled event. */
 int format_parse(struct tep_handle *tep, const char *name, const char *text,
 		 struct tep_event **ret);
+/* The number by which perf_event_open() knows the tracepoint. */
+int format_id(const char *name, const char *text, u64 *ret);

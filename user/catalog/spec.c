@@ -29,21 +29,13 @@ static void free_spec(void *spec)
 
 static int describe_tracepoint(struct event_spec *spec)
 {
-	const char *id;
-	int err = tracefs_read_format(spec->name, &spec->format);
-
-	if (err)
-		return err;
-	id = strstr(spec->format, "\nID: ");
-	if (!id)
-		return fail(EINVAL, "the format of %s has no id", spec->name);
 	spec->attr = (struct perf_event_attr){
 		.size = sizeof(spec->attr),
 		.type = PERF_TYPE_TRACEPOINT,
-		.config = g_ascii_strtoull(id + strlen("\nID: "), NULL, 10),
 		.sample_period = 1,
 	};
-	return 0;
+	return tracefs_read_format(spec->name, &spec->format)
+		       ?: format_id(spec->name, spec->format, &spec->attr.config);
 }
 
 static int describe(struct event_spec *spec, const struct member *member, bool all_stacks)

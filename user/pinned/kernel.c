@@ -63,7 +63,7 @@ static s64 percpu_offset(const struct btf *btf, const struct btf_type *section, 
 	return -1;
 }
 
-static void probe_preempt_count(const struct btf *btf, struct settings *settings)
+static void probe_preemption(const struct btf *btf, struct settings *settings)
 {
 	const struct btf_type *section = find_type(btf, ".data..percpu", BTF_KIND_DATASEC);
 	s64 run_queue = percpu_offset(btf, section, "runqueues");
@@ -80,6 +80,14 @@ static void probe_preempt_count(const struct btf *btf, struct settings *settings
 	 * sleep. Kernels before that run tracepoint programs without preemption anyway.
 	 */
 	settings->can_disable_preemption = has_member(btf, "bpf_subprog_info", "might_sleep");
+	/*
+	 * Among those kernels, tracepoints are preemptible where they use SRCU. A program's guard
+	 * against recursion is per CPU until the task's run context names the program.
+	 */
+	settings->skips_preempted_programs =
+		settings->can_disable_preemption &&
+		percpu_offset(btf, section, "tracepoint_srcu_srcu_data") >= 0 &&
+		!has_member(btf, "bpf_run_ctx", "prog");
 }
 
 static void probe_block_layer(const struct btf *btf, struct dialect *dialect)
@@ -140,7 +148,7 @@ int kernel_probe(struct settings *settings, struct dialect *dialect)
 	if (!find_type(btf, "req_op", BTF_KIND_ENUM))
 		return fail(ENOTSUP, "this kernel's tracepoints have older arguments than we read; "
 				     "use Linux 6.1 or later");
-	probe_preempt_count(btf, settings);
+	probe_preemption(btf, settings);
 	settings->page_size = getpagesize();
 	probe_block_layer(btf, dialect);
 	settings->can_cast = find_type(btf, "bpf_rdonly_cast", BTF_KIND_FUNC) != NULL;

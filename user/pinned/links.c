@@ -7,6 +7,8 @@
 #include <sys/syscall.h>
 
 #include "bpf/record.h"
+#include "catalog/format.h"
+#include "catalog/tracefs.h"
 #include "pinned/sampler.h"
 #include "pinned/trigger_load.h"
 
@@ -27,15 +29,6 @@ static const char *parse_event_pin(const char *pin, u64 *ret_type)
 		return NULL;
 	*ret_type = g_ascii_strtoull(pin + 1, &end, 10);
 	return *end == '_' ? end + 1 : NULL;
-}
-
-int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd)
-{
-	OWNED(fd) int link = bpf_raw_tracepoint_open(NULL, program_fd);
-
-	if (link < 0)
-		return fail_errno("cannot link a program to its tracepoint");
-	return pins__add(pins, pin, link);
 }
 
 int links_pin_classic(const struct pins *pins, const char *pin, const struct manifest_event *event,
@@ -62,6 +55,42 @@ int links_pin_classic(const struct pins *pins, const char *pin, const struct man
 			    event->name);
 	if (link < 0)
 		return fail_errno("%s does not accept a tracepoint program", event->name);
+	return pins__add(pins, pin, link);
+}
+
+static int examine_program(int fd, struct bpf_prog_info *ret)
+{
+	u32 size = sizeof(*ret);
+
+	*ret = (struct bpf_prog_info){ 0 };
+	return bpf_obj_get_info_by_fd(fd, ret, &size) ? fail_errno("cannot examine a program") : 0;
+}
+
+/* Only the programs of syscalls have classic twins, and their names tell the tracepoint. */
+static int pin_twin_link(const struct pins *pins, const char *pin, int program_fd,
+			 const char *program)
+{
+	struct manifest_event event = { .name = strstr(program, "_enter")
+							? "raw_syscalls:sys_enter"
+							: "raw_syscalls:sys_exit" };
+	g_autofree char *format = NULL;
+	int err = tracefs_read_format(event.name, &format)
+			  ?: format_id(event.name, format, &event.attr.config);
+
+	return err ?: links_pin_classic(pins, pin, &event, program_fd, 0);
+}
+
+int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd)
+{
+	struct bpf_prog_info info;
+	OWNED(fd) int link = -1;
+	int err = examine_program(program_fd, &info);
+
+	if (err || info.type == BPF_PROG_TYPE_TRACEPOINT)
+		return err ?: pin_twin_link(pins, pin, program_fd, info.name);
+	link = bpf_raw_tracepoint_open(NULL, program_fd);
+	if (link < 0)
+		return fail_errno("cannot link a program to its tracepoint");
 	return pins__add(pins, pin, link);
 }
 
@@ -163,22 +192,6 @@ int links_sweep(const struct trace *trace)
 	return err;
 }
 
-static int examine_program(const struct trace *trace, const struct manifest_event *event,
-			   u32 *ret_id, s64 *ret_misses)
-{
-	OWNED(fd) int fd = pins__get(trace->pins, event_pin(event, ROLE_PROGRAM).text);
-	struct bpf_prog_info info = { 0 };
-	u32 size = sizeof(info);
-
-	if (fd < 0)
-		return fd;
-	if (bpf_obj_get_info_by_fd(fd, &info, &size))
-		return fail_errno("cannot examine the program of %s", event->name);
-	*ret_id = info.id;
-	*ret_misses = (s64)info.recursion_misses;
-	return 0;
-}
-
 static bool kernel_counts_skips(const struct manifest *manifest, const struct manifest_event *event)
 {
 	return event->format &&
@@ -192,23 +205,25 @@ int links_count_skipped(const struct trace *trace, s64 **ret)
 	g_autofree s64 *skipped = g_new0(s64, manifest->events->len + 1);
 
 	for_each_item(struct manifest_event, event, manifest->events) {
-		s64 *count = &skipped[event->type], *shared, misses;
-		u32 id;
+		s64 *count = &skipped[event->type], *shared;
+		struct bpf_prog_info info;
+		OWNED(fd) int program = -1;
 		int err;
 
 		*count = kernel_counts_skips(manifest, event) ? event->skipped_earlier : -1;
 		if (!event->attached || *count < 0)
 			continue;
-		err = examine_program(trace, event, &id, &misses);
+		program = pins__get(trace->pins, event_pin(event, ROLE_PROGRAM).text);
+		err = program < 0 ? program : examine_program(program, &info);
 		if (err)
 			return err;
-		*count += misses;
+		*count += (s64)info.recursion_misses;
 		/* The kernel counts per program, so events that share one cannot split its count.
 		 */
-		shared = g_hash_table_lookup(first_user, GUINT_TO_POINTER(id));
+		shared = g_hash_table_lookup(first_user, GUINT_TO_POINTER(info.id));
 		if (!shared)
-			g_hash_table_insert(first_user, GUINT_TO_POINTER(id), count);
-		else if (misses)
+			g_hash_table_insert(first_user, GUINT_TO_POINTER(info.id), count);
+		else if (info.recursion_misses)
 			*count = *shared = -1;
 	}
 	*ret = g_steal_pointer(&skipped);

@@ -22,7 +22,7 @@ struct pin_name {
 
 struct pin_name event_pin(const struct manifest_event *event, const char *role);
 
-/* Links a tp_btf program to its tracepoint. */
+/* Links a tp_btf program, or its classic twin, to its tracepoint. */
 int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd);
 /* Links a classic program to the event's tracepoint. */
 int links_pin_classic(const struct pins *pins, const char *pin, const struct manifest_event *event,

@@ -99,7 +99,13 @@ struct trigger_settings *loader__triggers(struct loader *loader)
 
 static struct bpf_program *find_program(const struct loader *loader, const char *name)
 {
-	return bpf_object__find_program_by_name(loader->skeleton->obj, name);
+	g_autofree char *twin = g_strconcat(name, "_classic", NULL);
+	struct bpf_object *object = loader->skeleton->obj;
+
+	if (loader->skeleton->rodata->settings.skips_preempted_programs &&
+	    bpf_object__find_program_by_name(object, twin))
+		name = twin;
+	return bpf_object__find_program_by_name(object, name);
 }
 
 void loader__want(struct loader *loader, const char *program)

@@ -14,6 +14,7 @@ DEFINE_OWNED(loader)
 /* These are for before loader__load(). */
 struct settings *loader__settings(struct loader *loader);
 struct trigger_settings *loader__triggers(struct loader *loader);
+/* After kernel_probe(), by which it may choose the program's classic twin. */
 void loader__want(struct loader *loader, const char *program);
 /* The maps of the programs that take stacks. They are not pinned, and go with those programs. */
 void loader__want_caches(struct loader *loader);
