@@ -26,16 +26,15 @@ static __always_inline bool scope_has_cpu(void)
 	return map && map->cpus[this_cpu() & (SCOPE_CPUS - 1)];
 }
 
+/* NULL if all tasks are in scope, which the verifier then knows. */
+static __always_inline const struct scope *scope_of_tasks(void)
+{
+	return settings.scope_marks ? the_scope() : NULL;
+}
+
 static __always_inline bool has_marks(const struct scope *map, __u32 tid)
 {
 	return !(~map->marks[tid & (SCOPE_TIDS - 1)] & settings.scope_marks);
-}
-
-static __always_inline bool is_marked(__u32 tid)
-{
-	const struct scope *map = the_scope();
-
-	return map && has_marks(map, tid);
 }
 
 /* An interrupt is not the work of the task that it happens to interrupt. */
@@ -53,18 +52,17 @@ static __always_inline bool is_work_of_marked_task(const struct scope *map)
 /* The functions below are the subjects of catalog/subject.h, for the paths that know theirs. */
 static __always_inline bool scope_has_current(void)
 {
-	return scope_has_cpu() && (!settings.scope_marks || is_marked(current_task()->pid));
+	const struct scope *map = scope_of_tasks();
+
+	return scope_has_cpu() && (!map || has_marks(map, current_task()->pid));
 }
 
 static __always_inline bool scope_has_sched(__u32 kind, const struct task_struct *other)
 {
-	const struct scope *map;
+	const struct scope *map = scope_of_tasks();
 
 	if (!scope_has_cpu())
 		return false;
-	if (!settings.scope_marks)
-		return true;
-	map = the_scope();
 	if (!map || has_marks(map, other->pid))
 		return true;
 	if (kind == RECORD_SWITCH)
@@ -81,13 +79,10 @@ static __always_inline bool names_marked_task(const struct scope *map, const __u
 
 static __always_inline bool scope_has_record(const struct event_config *config, const __u8 *record)
 {
-	const struct scope *map;
+	const struct scope *map = scope_of_tasks();
 
 	if (!scope_has_cpu())
 		return false;
-	if (!settings.scope_marks)
-		return true;
-	map = the_scope();
 	if (!map)
 		return true;
 	if (!config->subject_tids[0])

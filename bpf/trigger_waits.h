@@ -171,9 +171,10 @@ static __always_inline bool is_uninterruptible(__u32 state)
 static __always_inline bool scope_has_waiter(const struct task_struct *task)
 {
 	const struct scope *map = settings.scope_limits_cpus ? the_scope() : NULL;
+	const struct scope *tasks = scope_of_tasks();
 
 	return task->pid && (!map || map->cpus[task->thread_info.cpu & (SCOPE_CPUS - 1)]) &&
-	       (!settings.scope_marks || is_marked(task->pid));
+	       (!tasks || has_marks(tasks, task->pid));
 }
 
 static __always_inline void task_begins(struct task_struct *task, enum trigger_kind kind)

@@ -7,12 +7,6 @@
 #include "pinned/memory.h"
 #include "pinned/trace.h"
 
-static int pin_array(const struct pins *pins, const char *pin, u32 value_size, u32 entries,
-		     struct mapped **ret)
-{
-	return mapped__create(pin, value_size, entries, ret) ?: pins__add(pins, pin, (*ret)->fd);
-}
-
 static int make_maps(struct trace *trace)
 {
 	const struct geometry *geometry = &trace->geometry;
@@ -22,14 +16,15 @@ static int make_maps(struct trace *trace)
 	int err = mapped__create(CONTROL_PIN, sizeof(struct control), 1, &trace->control_map);
 
 	if (!err)
-		err = pin_array(trace->pins, LANES_PIN, geometry_lane_size(geometry),
-				POOL_COUNT * geometry_lanes_per_pool(geometry), &lanes);
+		err = mapped__create_pinned(trace->pins, LANES_PIN, geometry_lane_size(geometry),
+					    POOL_COUNT * geometry_lanes_per_pool(geometry), &lanes);
 	if (!err)
-		err = pin_array(trace->pins, RING_PIN, sizeof(struct ring_slot),
-				geometry_ring_slots(geometry), &ring);
+		err = mapped__create_pinned(trace->pins, RING_PIN, sizeof(struct ring_slot),
+					    geometry_ring_slots(geometry), &ring);
 	if (!err)
-		err = pin_array(trace->pins, SLABS_PIN, geometry->slab_size + SLAB_SLACK,
-				geometry->slab_count, &slabs);
+		err = mapped__create_pinned(trace->pins, SLABS_PIN,
+					    geometry->slab_size + SLAB_SLACK, geometry->slab_count,
+					    &slabs);
 	if (!err && geometry->ringbuf_size)
 		err = ringbuf_pin(trace->pins, RINGBUF_PIN, geometry->ringbuf_size);
 	if (err)

@@ -46,8 +46,8 @@ static int open_map(struct filter_slots *slots)
 
 	if (err != -ENOENT)
 		return err;
-	return mapped__create(FILTERS_PIN, sizeof(struct filter), FILTER_SLOTS, &slots->map)
-		       ?: pins__add(pins, FILTERS_PIN, slots->map->fd);
+	return mapped__create_pinned(pins, FILTERS_PIN, sizeof(struct filter), FILTER_SLOTS,
+				     &slots->map);
 }
 
 /* Gives the slot plus one, or 0 if all are taken. */

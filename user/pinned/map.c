@@ -33,6 +33,12 @@ int mapped__create(const char *name, u32 value_size, u32 entries, struct mapped 
 	return map_memory(fd, name, array_size(value_size, entries), ret);
 }
 
+int mapped__create_pinned(const struct pins *pins, const char *pin, u32 value_size, u32 entries,
+			  struct mapped **ret)
+{
+	return mapped__create(pin, value_size, entries, ret) ?: pins__add(pins, pin, (*ret)->fd);
+}
+
 int mapped__open(const struct pins *pins, const char *pin, size_t size, struct mapped **ret)
 {
 	OWNED(fd) int fd = pins__get(pins, pin);

@@ -14,6 +14,8 @@ struct mapped {
 };
 
 int mapped__create(const char *name, u32 value_size, u32 entries, struct mapped **ret);
+int mapped__create_pinned(const struct pins *pins, const char *pin, u32 value_size, u32 entries,
+			  struct mapped **ret);
 /* `size` is the least that the map must hold. */
 int mapped__open(const struct pins *pins, const char *pin, size_t size, struct mapped **ret);
 void mapped__free(struct mapped *mapped);

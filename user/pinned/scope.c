@@ -36,12 +36,12 @@ int trace__set_scope(struct trace *trace, const struct scope_request *request)
 	manifest->scope_cgroups = g_steal_pointer(&plan->cgroups);
 	manifest->scope_cpus = g_steal_pointer(&plan->cpus);
 	manifest->scope_command = g_strdup(request->command);
-	err = mapped__create(
-		SCOPE_PIN, sizeof(struct scope) + (plan->map->required ? SCOPE_TIDS : 0), 1, &map);
-	if (err)
-		return err;
-	memcpy(map->base, plan->map, sizeof(struct scope));
-	return pins__add(trace->pins, SCOPE_PIN, map->fd);
+	err = mapped__create_pinned(trace->pins, SCOPE_PIN,
+				    sizeof(struct scope) + (plan->map->required ? SCOPE_TIDS : 0),
+				    1, &map);
+	if (!err)
+		memcpy(map->base, plan->map, sizeof(struct scope));
+	return err;
 }
 
 static bool differs(const char *requested, const char *kept)

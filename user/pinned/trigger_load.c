@@ -82,9 +82,8 @@ static int prepare_timer(const struct trace *trace, struct loader *loader)
 	loader__want(loader, WIND_PIN);
 	for_each_watcher(watcher, trace->manifest)
 		loader__want(loader, watcher->program);
-	return mapped__create(WAITS_PIN, sizeof(struct wait_bucket), MAX(settings->wait_buckets, 1),
-			      &waits)
-		       ?: pins__add(trace->pins, WAITS_PIN, waits->fd);
+	return mapped__create_pinned(trace->pins, WAITS_PIN, sizeof(struct wait_bucket),
+				     MAX(settings->wait_buckets, 1), &waits);
 }
 
 int triggers_prepare(const struct trace *trace, struct loader *loader, struct filter_slots *filters)
