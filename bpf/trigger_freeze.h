@@ -4,6 +4,13 @@
 
 #include "bpf/layout.h"
 
+/* Not a plain load, before which arm64 may read the state that fire() has yet to fill in. */
+static __always_inline bool trigger_has_fired(void)
+{
+	return __sync_val_compare_and_swap(&control.trigger.phase, PHASE_FIRED, PHASE_FIRED) ==
+	       PHASE_FIRED;
+}
+
 static __always_inline void freeze(__u64 now)
 {
 	control.trigger.frozen_at = now;
@@ -19,7 +26,7 @@ static __always_inline void limit_aftermath(__u32 pool, __u64 ticket, const stru
 {
 	struct trigger_state *state = &control.trigger;
 
-	if (control.paused)
+	if (control.paused || !trigger_has_fired())
 		return;
 	if (ticket + 1 >= state->ticket_limit[pool & 1] ||
 	    (upcoming && upcoming->last_time >= state->fired_at - state->cause.value)) {

@@ -138,7 +138,7 @@ static __always_inline __u64 keep_time(__u64 now)
 	if (!tracking_is_on())
 		return control.generation ? IDLE_TICK : SHORTEST_TICK;
 	/* The ticks are quick in the aftermath, which pool.h may cut short. */
-	if (load_once(state->phase) == PHASE_FIRED) {
+	if (trigger_has_fired()) {
 		deadline = state->fired_at + triggers.post_trigger;
 		if (now >= deadline)
 			freeze(now);

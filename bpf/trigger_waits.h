@@ -88,8 +88,9 @@ static __always_inline void wait_begin(const struct wait_slot *slot, struct task
 	struct task_key key;
 
 	task_read_key(task, &key);
-	*since_in(slot) = 0;
-	barrier();
+	/* Of a wait whose end was skipped. A scan must not take its start for the new one's. */
+	if (rarely(*since_in(slot)))
+		__sync_lock_test_and_set(since_in(slot), 0);
 	*wait_in(slot) =
 		(struct wait){ stamp, key.ids, { key.comm[0], key.comm[1] }, selector, false };
 	publish(since_in(slot), bpf_ktime_get_ns());
