@@ -272,22 +272,18 @@ static void a_long_ledger_stays_small_and_right(void **state)
 	struct thread threads[4] = { 0 };
 	struct holdings holdings = { 0 };
 	struct turn_ledger ledger = { 0 };
-	g_autoptr(GArray) sums = NULL;
 	u64 held[4] = { 0 };
+	struct turn sum;
 
 	/* The first two take turns for 900,000 rounds, and then the other two. */
 	for (u64 turn = 0; turn < 1000000; turn++)
 		turn_ledger__add(&ledger, &threads[turn % 2 + (turn < 900000 ? 0 : 2)], turn * 10,
 				 turn * 10 + 10);
 	holdings__add_ledger(&holdings, &ledger, 9000000, 10000000);
-	sums = holdings__finish(&holdings);
 	assert_in_range(ledger.capacity, 1, 16384);
 	assert_in_range(holdings.total, 999000, 1000000);
-	for (u32 i = 0; i < sums->len; i++) {
-		const struct turn *sum = &g_array_index(sums, struct turn, i);
-
-		held[sum->holder - threads] = sum->held;
-	}
+	while (holdings__take(&holdings, &sum))
+		held[sum.holder - threads] = sum.held;
 	assert_in_range(held[2], 480000, 500000);
 	assert_in_range(held[3], 480000, 500000);
 	turn_ledger__clear(&ledger);

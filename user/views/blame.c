@@ -34,54 +34,69 @@ struct disk_ledgers {
 	struct last_request *of_cpu;
 };
 
-static int compare_culprits(const void *left, const void *right)
+struct suspect {
+	struct culprit culprit;
+	struct turn heaviest;
+};
+
+static int compare_suspects(const void *left, const void *right)
 {
 	const struct culprit *a = left, *b = right;
 
 	return COMPARE(b->amount, a->amount) ?: strcmp(a->comm, b->comm);
 }
 
+/* Gives a struct suspect for each name, the largest first. */
+static GArray *sum_by_name(struct pass *pass, struct holdings *holdings)
+{
+	GArray *suspects = g_array_new(false, false, sizeof(struct suspect));
+	g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL); /* to the position plus 1 */
+	struct suspect *found = NULL;
+	struct turn turn;
+
+	while (holdings__take(holdings, &turn)) {
+		struct group *name = threads__group(pass__threads(pass), BY_COMM, turn.holder, 0);
+
+		/* A crowd is mostly of one name. */
+		if (!found || found->culprit.comm != name->name) {
+			u32 place = GPOINTER_TO_UINT(g_hash_table_lookup(counted, name));
+
+			if (!place) {
+				g_array_append_vals(suspects,
+						    &(struct suspect){ .culprit.comm = name->name,
+								       .heaviest = turn },
+						    1);
+				place = suspects->len;
+				g_hash_table_insert(counted, name, GUINT_TO_POINTER(place));
+			}
+			found = &g_array_index(suspects, struct suspect, place - 1);
+		}
+		if (turn__outweighs(&turn, &found->heaviest))
+			found->heaviest = turn;
+		found->culprit.tasks++;
+		found->culprit.amount += turn.held;
+	}
+	g_array_sort(suspects, compare_suspects);
+	return suspects;
+}
+
 static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amount)
 {
-	g_autoptr(GArray) turns = holdings__finish(holdings);
-	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
-	g_autofree struct culprit *culprits = g_new0(struct culprit, turns->len + 1);
-	g_autofree const struct turn **heaviest = g_new0(const struct turn *, turns->len + 1);
-	struct culprit *found = NULL;
+	g_autoptr(GArray) suspects = sum_by_name(pass, holdings);
 	struct blame blame = { 0 };
 	u64 unnamed = holdings->total;
-	u32 count = 0;
 
 	if (!holdings->total)
 		return blame;
-	for (u32 i = 0; i < turns->len; i++) {
-		const struct turn *turn = &g_array_index(turns, struct turn, i);
-		struct group *name = threads__group(pass__threads(pass), BY_COMM, turn->holder, 0);
-		const struct turn **most;
-
-		/* A crowd is mostly of one name. */
-		if (!found || found->comm != name->name)
-			found = g_hash_table_lookup(by_name, name);
-		if (!found) {
-			found = &culprits[count++];
-			found->comm = name->name;
-			g_hash_table_insert(by_name, name, found);
-		}
-		most = &heaviest[found - culprits];
-		found->tasks++;
-		if (!*most || turn__outweighs(turn, *most)) {
-			*most = turn;
-			found->heaviest = turn->holder;
-		}
-		found->amount += turn->held;
-	}
-	qsort(culprits, count, sizeof(*culprits), compare_culprits);
-	for (; blame.count < MIN(count, BLAME_CULPRITS); blame.count++) {
+	for (; blame.count < MIN(suspects->len, BLAME_CULPRITS); blame.count++) {
+		const struct suspect *suspect =
+			&g_array_index(suspects, struct suspect, blame.count);
 		struct culprit *culprit = &blame.culprits[blame.count];
 
-		if (culprits[blame.count].amount < holdings->total / NEGLIGIBLE)
+		if (suspect->culprit.amount < holdings->total / NEGLIGIBLE)
 			break;
-		*culprit = culprits[blame.count];
+		*culprit = suspect->culprit;
+		culprit->heaviest = suspect->heaviest.holder;
 		unnamed -= culprit->amount;
 		culprit->amount = (unsigned __int128)culprit->amount * amount / holdings->total;
 	}

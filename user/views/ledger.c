@@ -12,32 +12,16 @@ void turn_ledger__clear(struct turn_ledger *ledger)
 	g_free(ledger->turns);
 }
 
-void holdings__add(struct holdings *holdings, struct thread *holder, u64 held)
+bool holdings__take(struct holdings *holdings, struct turn *ret)
 {
-	holdings->total += held;
-	if (!holder) {
-		holdings->unnamed += held;
-		return;
-	}
-	if (!holdings->turns)
-		holdings->turns = g_array_new(false, false, sizeof(struct turn));
-	if (held && !holder->scratch)
-		g_array_append_vals(holdings->turns, &(struct turn){ .holder = holder }, 1);
-	holder->scratch += held;
-}
+	struct thread *holder = holdings->holders;
 
-GArray *holdings__finish(struct holdings *holdings)
-{
-	GArray *turns = holdings->turns ?: g_array_new(false, false, sizeof(struct turn));
-
-	for (u32 i = 0; i < turns->len; i++) {
-		struct turn *turn = &g_array_index(turns, struct turn, i);
-
-		turn->held = turn->holder->scratch;
-		turn->holder->scratch = 0;
-	}
-	holdings->turns = NULL;
-	return turns;
+	if (!holder)
+		return false;
+	*ret = (struct turn){ .held = holder->held, .holder = holder };
+	holder->held = 0;
+	holdings->holders = holder->next_holder;
+	return true;
 }
 
 void holdings__add_ledger(struct holdings *holdings, const struct turn_ledger *ledger, u64 from,
@@ -74,14 +58,13 @@ static u32 merge_block(const struct turn *turns, u32 count, u64 start, struct tu
 {
 	u64 end = turns[count - 1].end;
 	struct holdings holdings = { 0 };
-	g_autoptr(GArray) sums = NULL;
+	struct turn sum;
 	u32 written = 0;
 
 	for (u32 i = 0; i < count; i++)
 		holdings__add(&holdings, turns[i].holder, turns[i].held);
-	sums = holdings__finish(&holdings);
-	for (u32 i = 0; i < sums->len; i++)
-		written = keep_heaviest(out, written, &g_array_index(sums, struct turn, i));
+	while (holdings__take(&holdings, &sum))
+		written = keep_heaviest(out, written, &sum);
 	for (u32 i = 0; i < written; i++) {
 		out[i].start = start;
 		out[i].end = end;

@@ -38,15 +38,26 @@ static inline void turn_ledger__add(struct turn_ledger *ledger, struct thread *h
 	ledger->turns[ledger->count++] = (struct turn){ start, end, end - start, holder };
 }
 
-/* Sums by holder, in each thread's `scratch`. Only one may be in use at a time. */
+/* Sums by holder, kept in the threads themselves. Only one may be in use at a time. */
 struct holdings {
-	GArray *turns; /* one for each holder */
-	u64 unnamed;
+	struct thread *holders;
 	u64 total;
 };
 
-void holdings__add(struct holdings *holdings, struct thread *holder, u64 held);
+/* `holder` is NULL for time that only counts in the total. */
+static inline void holdings__add(struct holdings *holdings, struct thread *holder, u64 held)
+{
+	holdings->total += held;
+	if (!holder || !held)
+		return;
+	if (!holder->held) {
+		holder->next_holder = holdings->holders;
+		holdings->holders = holder;
+	}
+	holder->held += held;
+}
+
 void holdings__add_ledger(struct holdings *holdings, const struct turn_ledger *ledger, u64 from,
 			  u64 until);
-/* Ends the summing, and gives struct turn, in no order. */
-GArray *holdings__finish(struct holdings *holdings);
+/* Takes out one holder's sum, in no order; false if none is left. All must be taken out. */
+bool holdings__take(struct holdings *holdings, struct turn *ret);

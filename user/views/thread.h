@@ -32,7 +32,9 @@ struct thread {
 	bool is_outsider; /* outside it: only glimpses of it were recorded */
 	struct group *groups[GROUPINGS];
 	u64 exec_time; /* of the last, or 0 */
-	u64 scratch;   /* see struct holdings */
+	/* See struct holdings. */
+	u64 held;
+	struct thread *next_holder;
 };
 
 struct threads;
