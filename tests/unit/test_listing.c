@@ -173,6 +173,35 @@ static void test_any_bytes_make_a_safe_json_string(void **state)
 	}
 }
 
+static void expect_digits_of_printf(u64 value)
+{
+	g_autofree char *expected =
+		g_strdup_printf("%llu %03llu %09llu", value, value % 1000, value % NSEC_PER_SEC);
+	g_autoptr(GString) out = g_string_new(NULL);
+
+	append_unsigned(out, value);
+	append_char(out, ' ');
+	append_digits(out, value, 3);
+	append_char(out, ' ');
+	append_digits(out, value, 9);
+	append_char(out, '\0');
+	assert_string_equal(out->str, expected);
+}
+
+static void test_numbers_print_as_with_printf(void **state)
+{
+	for (u64 value = 0; value < 10000; value++) {
+		expect_digits_of_printf(value);
+		expect_digits_of_printf(value * 10001);
+		expect_digits_of_printf(value * 0x9e3779b97f4a7c15 >> value % 64);
+	}
+	for (u64 power = 1, digits = 1; digits <= 20; power *= 10, digits++) {
+		expect_digits_of_printf(power - 1);
+		expect_digits_of_printf(power);
+	}
+	expect_digits_of_printf(G_MAXUINT64);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +211,7 @@ int main(void)
 		cmocka_unit_test(test_threads_change_no_byte),
 		cmocka_unit_test(test_a_full_disk_is_an_error),
 		cmocka_unit_test(test_any_bytes_make_a_safe_json_string),
+		cmocka_unit_test(test_numbers_print_as_with_printf),
 	};
 
 	g_setenv("TZ", "UTC", true);

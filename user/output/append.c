@@ -3,7 +3,8 @@
 
 #include "base/text.h"
 
-#define MAX_DIGITS 20
+#define WORD_DIGITS 8
+#define WORD_LIMIT 100000000
 
 void append_grow(GString *out, size_t size)
 {
@@ -13,28 +14,45 @@ void append_grow(GString *out, size_t size)
 	out->len = length;
 }
 
+/*
+ * A digit in each byte, the first in the lowest. Each step halves all groups of digits at once, by
+ * a multiplication that stands for a division by 100 or 10. A loop would be mispredicted.
+ */
+static u64 spread_digits(u32 value)
+{
+	u64 fours = value / 10000 | (u64)(value % 10000) << 32;
+	u64 hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	u64 twos = hundreds | (fours - hundreds * 100) << 16;
+	u64 tens = twos * 103 >> 10 & 0x000f000f000f000f;
+
+	return tens | (twos - tens * 10) << 8;
+}
+
+static void append_spread(GString *out, u64 spread, u32 left_out)
+{
+	u64 text = (spread | 0x3030303030303030) >> left_out * 8;
+
+	memcpy(append_room(out, sizeof(text)), &text, sizeof(text));
+	out->len += WORD_DIGITS - left_out;
+}
+
 void append_digits(GString *out, u64 value, u32 digits)
 {
-	char *first = append_room(out, digits), *at = first + digits;
-
-	for (; at - first >= 2; value /= 100) {
-		u32 pair = value % 100;
-
-		*--at = (char)('0' + pair % 10);
-		*--at = (char)('0' + pair / 10);
-	}
-	if (at > first)
-		*first = (char)('0' + value % 10);
-	out->len += digits;
+	if (digits > WORD_DIGITS)
+		append_digits(out, value / WORD_LIMIT, digits - WORD_DIGITS);
+	append_spread(out, spread_digits(value % WORD_LIMIT),
+		      WORD_DIGITS - MIN(digits, WORD_DIGITS));
 }
 
 void append_unsigned(GString *out, u64 value)
 {
-	u32 digits = 1;
+	const u64 last_digit = 1ULL << 56;
+	u64 spread = spread_digits(value % WORD_LIMIT);
 
-	for (u64 next = 10; digits < MAX_DIGITS && value >= next; next *= 10)
-		digits++;
-	append_digits(out, value, digits);
+	if (value >= WORD_LIMIT)
+		append_unsigned(out, value / WORD_LIMIT);
+	append_spread(out, spread,
+		      value >= WORD_LIMIT ? 0 : __builtin_ctzll(spread | last_digit) / 8);
 }
 
 void append_signed(GString *out, s64 value)

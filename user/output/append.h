@@ -37,7 +37,7 @@ void append_unsigned(GString *out, u64 value);
 void append_signed(GString *out, s64 value);
 void append_hex(GString *out, u64 value);
 void append_address(GString *out, u64 value); /* with 0x */
-/* Exactly `digits` decimal digits. */
+/* Exactly `digits` decimal digits, which is not 0. */
 void append_digits(GString *out, u64 value, u32 digits);
 
 /* These widen what was appended since the length was `start`. */
