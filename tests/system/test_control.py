@@ -160,11 +160,14 @@ def test_named_traces_are_independent(bpfpersist):
 def test_detach_refuses_to_lose_a_trace_that_was_never_drained(bpfpersist, numbered):
     numbered.attach()
     made = numbered.run(100)
+    drained = numbered.counts()["held"]
     message = bpfpersist.fails("detach")
     assert "--discard" in message and "-o" in message
     assert bpfpersist.status()["state"] == "recording"
     assert numbered.drain() == everything(made)
-    bpfpersist("detach")
+    numbered.run(100)
+    later = numbered.counts()["held"] - drained
+    assert f"dropped {later} events recorded since the last drain" in bpfpersist("detach").stderr
     assert bpfpersist.pins() == []
 
 

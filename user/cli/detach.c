@@ -32,10 +32,10 @@ static int detach_events(struct trace *trace, char **specs)
 	return err;
 }
 
-static int check_nothing_is_thrown_away(struct trace *trace)
+static int check_nothing_is_thrown_away(struct trace *trace, u64 *ret_undrained)
 {
 	OWNED(snapshot) struct snapshot *snapshot = NULL;
-	int err = snapshot__take(trace, 0, NULL, &snapshot);
+	int err = snapshot__take(trace, SNAPSHOT_UNDRAINED, NULL, &snapshot);
 	u64 held = err ? 0 : snapshot__total_counts(snapshot).held;
 
 	err = err ?: trace__relock(trace) ?: guard_trigger(trace, "detach");
@@ -44,6 +44,7 @@ static int check_nothing_is_thrown_away(struct trace *trace)
 			    "trace '%s' holds %s events and was never drained; save them with "
 			    "'detach -o FILE', or drop them with 'detach --discard'",
 			    trace->pins->name, format_count(held).text);
+	*ret_undrained = held;
 	return err;
 }
 
@@ -69,6 +70,7 @@ static int drain_to_the_end(const struct arguments *arguments, struct trace *tra
 static int run(const struct arguments *arguments)
 {
 	OWNED(trace) struct trace *trace = NULL;
+	u64 undrained = 0;
 	int err;
 
 	if (output && discard)
@@ -83,8 +85,14 @@ static int run(const struct arguments *arguments)
 		return err;
 	if (arguments->operands[0])
 		return detach_events(trace, arguments->operands);
-	err = output ? drain_to_the_end(arguments, trace) : check_nothing_is_thrown_away(trace);
-	return err ?: trace__remove(trace);
+	err = output ? drain_to_the_end(arguments, trace)
+		     : check_nothing_is_thrown_away(trace, &undrained);
+	if (!err)
+		err = trace__remove(trace);
+	if (!err && undrained)
+		tell("dropped %s event%s recorded since the last drain",
+		     format_count(undrained).text, undrained == 1 ? "" : "s");
+	return err;
 }
 
 const struct command detach_command = {
