@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 
+from harness import TRACEFS
 from harness.numbered import EVENT, PATHS, everything, made
 
 MIB = 2**20
@@ -96,6 +97,34 @@ def test_the_events_of_an_unloaded_module_stay_readable(machine, bpfpersist, per
     assert [shown["event"] for shown in bpfpersist.show()] == [event] * held
     samples = perf.script(bpfpersist.drain())
     assert [(s.event, s.text[:6]) for s in samples] == [(event, "dev 7:")] * held
+
+
+@pytest.mark.guest_only("6.12")  # 6.1 does not give an id out twice
+def test_events_that_had_one_id_in_turn_stay_apart(machine, bpfpersist, perf):
+    def mount_nothing():
+        machine.run("truncate -s 1M zeros; mount -t xfs -o loop zeros .", check=False)
+
+    event = "xfs:xfs_buf_init"
+    machine.run("modprobe -r null_blk; modprobe xfs")
+    first_id = machine.read_text(f"{TRACEFS}/events/xfs/xfs_buf_init/id").strip()
+    bpfpersist.attach(event)
+    mount_nothing()
+    bpfpersist("detach", event)
+    machine.defer("modprobe -r null_blk")
+    machine.run("until modprobe -r xfs; do sleep 0.1; done; modprobe -a null_blk xfs")
+    heir = machine.run(f"cd {TRACEFS}/events; grep -lx {first_id} xfs/*/id nullb/*/id").stdout
+    heir = ":".join(heir.split("/")[:2])
+    assert heir != event
+    bpfpersist.attach(event, heir)
+    mount_nothing()
+    bpfpersist("detach", event, heir)
+
+    live, path = bpfpersist.show(), bpfpersist.drain()
+    assert len({shown["pid"] for shown in live if shown["event"] == event}) == 2
+    assert bpfpersist.show("-i", path) == live
+    samples = perf.script(path)
+    assert [s.event for s in samples] == [shown["event"] for shown in live]
+    assert all("bno 0x" in s.text or "daddr 0x" in s.text for s in samples if s.event == event)
 
 
 @pytest.mark.guest_only

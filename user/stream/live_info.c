@@ -100,19 +100,50 @@ static int describe_machine(struct trace_info *info, const struct trace *trace)
 	return err ?: trace__wall_offset(trace, &info->wall_offset);
 }
 
-int live_info_make(struct snapshot *snapshot, bool will_follow, struct trace_info **ret)
+static char *renumber_format(const char *format, u64 id)
 {
-	OWNED(trace_info) struct trace_info *info = trace_info__new();
-	int err = manifest__try_formats(snapshot->trace->manifest)
-			  ?: describe_machine(info, snapshot->trace);
+	g_autoptr(GRegex) line =
+		g_regex_new("^ID: \\d+$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autofree char *replacement = g_strdup_printf("ID: %llu", id);
 
-	for_each_item(struct manifest_event, event, snapshot->trace->manifest->events) {
+	return g_regex_replace_literal(line, format, -1, 0, replacement, 0, NULL);
+}
+
+/*
+ * The kernel gives the ids of an unloaded module's events to the next module's. A perf.data finds
+ * formats by id, so the later event gets one from the top.
+ */
+static int add_types(struct trace_info *info, const struct manifest *manifest)
+{
+	g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+	u64 spare_id = MARK_ID;
+	int err = 0;
+
+	for_each_item(struct manifest_event, event, manifest->events) {
 		struct perf_event_attr attr = event->attr;
+		g_autofree char *renumbered = NULL;
 		struct event_type *type;
 
 		attr.sample_type |= event->sample_type;
-		err = err ?: trace_info__add_type(info, event->name, event->format, &attr, &type);
+		if (event->format && !g_hash_table_add(taken, GSIZE_TO_POINTER(attr.config))) {
+			attr.config = --spare_id;
+			renumbered = renumber_format(event->format, attr.config);
+		}
+		err = err
+			      ?: trace_info__add_type(info, event->name,
+						      renumbered ?: event->format, &attr, &type);
 	}
+	return err;
+}
+
+int live_info_make(struct snapshot *snapshot, bool will_follow, struct trace_info **ret)
+{
+	OWNED(trace_info) struct trace_info *info = trace_info__new();
+	const struct manifest *manifest = snapshot->trace->manifest;
+	int err = manifest__try_formats(manifest) ?: describe_machine(info, snapshot->trace);
+
+	if (!err)
+		err = add_types(info, manifest);
 	if (!err)
 		err = live_info_update(info, snapshot)
 			      ?: trace_info__add_note_types(info, will_follow);

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream/note.h"
 
-/* The kernel hands out ids from the bottom, and perf takes none above 65534. */
-#define MARK_ID 65533
-#define TRIGGER_ID 65534
-
 #define FIELD(declaration, offset, size, is_signed) \
 	"\tfield:" declaration ";\toffset:" #offset ";\tsize:" #size ";\tsigned:" #is_signed ";\n"
 

@@ -4,6 +4,10 @@
 
 #include "stream/info.h"
 
+/* The kernel hands out ids from the bottom, and perf takes none above 65534. */
+#define MARK_ID 65533
+#define TRIGGER_ID 65534
+
 /* Longer texts are cut in the sample. */
 #define NOTE_TEXT_MAX 4095
 #define NOTE_RECORD_MAX (64 + NOTE_TEXT_MAX + 1)

@@ -73,7 +73,7 @@ struct call_event {
 	struct call_pairing *calls;
 	enum interval_kind kind;
 	bool is_cgroup_reclaim;
-	struct field subject, detail, end_subject, result;
+	struct field subject, detail, result;
 };
 
 static void clear_open_calls(void *item)
@@ -233,7 +233,7 @@ static void on_finish(void *data, const struct event *event)
 	struct open_calls *open = calls_of(calls, thread, event->cpu);
 	u64 result = field__number(&fields->result, event);
 	struct interval *call =
-		find_call(open, fields->kind, field__number(&fields->end_subject, event));
+		find_call(open, fields->kind, field__number(&fields->subject, event));
 
 	if (!call)
 		return;
@@ -289,27 +289,36 @@ static void on_tracking(void *data, const struct event *event)
 		memset(calls->queued_work, 0, sizeof(calls->queued_work));
 }
 
+/* A module that was loaded again has two types of one name. */
+static void watch_all_named(struct call_pairing *calls, const struct call_kind *kind,
+			    const char *name, event_handler *handler)
+{
+	for_each_item(struct event_type, type, pass__info(calls->pass)->types) {
+		struct call_event *fields;
+
+		if (strcmp(type->name, name) != 0)
+			continue;
+		fields = pass__alloc(calls->pass, sizeof(*fields));
+		*fields = (struct call_event){
+			.calls = calls,
+			.kind = kind->kind,
+			.is_cgroup_reclaim = strstr(kind->begin, "memcg"),
+			.subject = field__find(type, kind->subject),
+			.detail = field__find(type, kind->detail),
+			.result = field__find(type, kind->result),
+		};
+		pass__on_type(calls->pass, type, handler, fields);
+	}
+}
+
 static void watch(struct call_pairing *calls, const struct call_kind *kind)
 {
 	const struct trace_info *info = pass__info(calls->pass);
-	const struct event_type *begin = trace_info__find_type(info, kind->begin);
-	const struct event_type *end = trace_info__find_type(info, kind->end);
-	struct call_event *fields;
 
-	if (!begin || !end)
+	if (!trace_info__find_type(info, kind->begin) || !trace_info__find_type(info, kind->end))
 		return;
-	fields = pass__alloc(calls->pass, sizeof(*fields));
-	*fields = (struct call_event){
-		.calls = calls,
-		.kind = kind->kind,
-		.is_cgroup_reclaim = strstr(kind->begin, "memcg"),
-		.subject = field__find(begin, kind->subject),
-		.detail = field__find(begin, kind->detail),
-		.end_subject = field__find(end, kind->subject),
-		.result = field__find(end, kind->result),
-	};
-	pass__on_type(calls->pass, begin, on_begin, fields);
-	pass__on_type(calls->pass, end, on_finish, fields);
+	watch_all_named(calls, kind, kind->begin, on_begin);
+	watch_all_named(calls, kind, kind->end, on_finish);
 	calls->has_kind[kind->kind] = true;
 }
 
