@@ -72,6 +72,14 @@ static void run_time_counts_only_within_the_scope(void **state)
 	       "sched", "comm runtime", "sh|500us");
 }
 
+static void a_task_runs_within_a_scope_from_its_exec(void **state)
+{
+	expect(STORY("sched", "--comm d*", "0 0 db/5 switch sh/8 1", "900 0 dd/8 exec /bin/dd",
+		     "950 1 du/9 exec /bin/du", "1000 0 dd/8 switch a/3 1",
+		     "1000 1 du/9 switch b/4 1"),
+	       "sched", "comm runtime", "db|0\ndd|100us\ndu|50us");
+}
+
 static void a_reused_tid_is_another_task(void **state)
 {
 	expect(STORY("sched", "0 0 sh/5 switch old/7 1", "100 0 old/7 switch sh/5 16",
@@ -298,6 +306,7 @@ int main(void)
 		cmocka_unit_test(no_interval_spans_a_gap),
 		cmocka_unit_test(a_scope_of_names_tells_who_is_inside),
 		cmocka_unit_test(run_time_counts_only_within_the_scope),
+		cmocka_unit_test(a_task_runs_within_a_scope_from_its_exec),
 		cmocka_unit_test(a_reused_tid_is_another_task),
 		cmocka_unit_test(requests_belong_to_who_caused_them),
 		cmocka_unit_test(an_fsync_stands_for_what_is_within_it),

@@ -37,6 +37,7 @@ struct sched_cpu {
 	u64 since;
 	u64 last_idle;
 	bool has_migrated;
+	bool came_inside; /* `current` was seen to come, and was within any scope then */
 };
 
 struct wake_event {
@@ -95,9 +96,13 @@ static void join_queue(struct sched_thread *state, u32 cpu, u64 time, bool was_p
 static void emit_running(struct sched_pairing *sched, u32 cpu, u64 end, u32 state, bool is_open)
 {
 	const struct sched_cpu *place = &sched->cpus[cpu];
+	u64 since = place->since;
 	struct interval interval;
 
-	interval__init(&interval, INTERVAL_RUNNING, place->current, cpu, place->since, end);
+	/* An exec may have brought it into the scope, after any number of unrecorded switches. */
+	if (sched->membership && !place->came_inside)
+		since = MAX(since, place->current->exec_time);
+	interval__init(&interval, INTERVAL_RUNNING, place->current, cpu, since, end);
 	interval.is_unfinished = is_open;
 	interval.running.state = state;
 	interval.running.has_migrated = place->has_migrated;
@@ -205,12 +210,8 @@ static void on_switch(void *data, const struct event *event)
 		prev = thread_in_record(sched->threads, event, &sched->prev_pid, &sched->prev_comm);
 	next = thread_in_record(sched->threads, event, &sched->next_pid, &sched->next_comm);
 
-	if (!cpu->current) {
+	if (!cpu->current)
 		cpu->current = prev;
-		/* Its exec may have brought it into the scope, long after the span began. */
-		if (sched->membership)
-			cpu->since = MAX(cpu->since, prev->exec_time);
-	}
 	if (sched->membership)
 		membership__see_switch(sched->membership, event->cpu, cpu->current, prev, next);
 	if (cpu->current == prev)
@@ -219,6 +220,7 @@ static void on_switch(void *data, const struct event *event)
 		sched->misses_switches = true;
 	cpu->current = next;
 	cpu->since = event->time;
+	cpu->came_inside = !next->is_outsider;
 
 	if (!thread__is_idle(prev))
 		switch_out(sched, prev, task_state, event);
