@@ -5,7 +5,6 @@ memory, and it records until the machine's workspace ends.
 """
 
 import os
-import shutil
 from typing import Callable
 
 from harness import TRACEFS
@@ -58,6 +57,9 @@ def bpftrace(machine: Machine, events: list[str]) -> None:
     machine.spawn(["bpftrace", "-o", "/dev/null", "-e", script, *child]).wait_for_output("attached")
 
 
-PEERS: dict[str, Start] = {"empty program": empty_program, "ftrace": ftrace, "perf": perf}
-if shutil.which("bpftrace"):
-    PEERS["bpftrace"] = bpftrace
+PEERS: dict[str, Start] = {
+    "empty program": empty_program,
+    "ftrace": ftrace,
+    "perf": perf,
+    "bpftrace": bpftrace,
+}
