@@ -5,7 +5,7 @@ BUILD ?= build
 CLANG ?= clang
 BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 PKG_CONFIG ?= pkg-config
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 # The BPF programs read registers, so they are built for the architecture of the binary.
 ARCH = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 

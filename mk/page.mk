@@ -10,6 +10,8 @@ $(BUILD)/page.js: $(PAGE_SCRIPTS)
 
 $(BUILD)/user/output/page.o: user/output/page.css $(BUILD)/page.js
 %/user/output/page.o: USER_FLAGS += -Wa,-I$(BUILD)
+# Left to the link, the assembler would run without that path.
+$(BUILD)/user/output/page.o: private override CFLAGS += -fno-lto
 
 # Debian's modules are out of sight for a Node.js from elsewhere.
 $(LINTED)/page.js.ok: $(BUILD)/page.js .clang-format .eslintrc.json

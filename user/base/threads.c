@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/threads.h"
+
+#include <sched.h>
+
+#define MAX_USEFUL_CPUS 6
+
+u32 useful_cpus(void)
+{
+	/* Room for the most CPUs that a kernel can be built for. */
+	cpu_set_t allowed[8192 / CPU_SETSIZE] = { 0 };
+
+	sched_getaffinity(0, sizeof(allowed), allowed);
+	return CLAMP(CPU_COUNT_S(sizeof(allowed), allowed), 1, MAX_USEFUL_CPUS);
+}
+
+int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret)
+{
+	g_autoptr(GError) error = NULL;
+	GThreadPool *pool = g_thread_pool_new(work, state, (int)threads, true, &error);
+
+	if (error) {
+		g_thread_pool_free(pool, true, true);
+		return fail(EAGAIN, "%s", error->message);
+	}
+	*ret = pool;
+	return 0;
+}
