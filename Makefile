@@ -15,8 +15,9 @@ LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBR
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wstrict-prototypes
-USER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iuser -I. -isystem $(BUILD) \
-	$(WARNINGS) -Wmissing-prototypes -Wformat=2 -fno-strict-aliasing $(LIBRARY_CFLAGS) $(CPPFLAGS)
+USER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DNATIVE_ARCH='"$(ARCH)"' -Iuser -I. \
+	-isystem $(BUILD) $(WARNINGS) -Wmissing-prototypes -Wformat=2 -fno-strict-aliasing \
+	$(LIBRARY_CFLAGS) $(CPPFLAGS)
 BPF_FLAGS = -target bpf -mcpu=v3 -std=gnu11 -O2 -g -fno-strict-aliasing -DTARGET_$(ARCH) -I. \
 	-idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch) \
 	-fdebug-prefix-map=$(CURDIR)=. $(WARNINGS) -Wno-unused-parameter

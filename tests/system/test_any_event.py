@@ -116,6 +116,14 @@ def test_a_filter_can_be_added_beside_unfiltered_syscalls(machine, bpfpersist, d
     assert "detach" in bpfpersist.fails("attach", "syscalls:sys_enter_getpgid", status=2)
 
 
+@pytest.mark.host_only
+def test_a_32_bit_personality_changes_no_syscall_number(machine, bpfpersist):
+    command = ["attach", "syscalls:sys_enter_fsync,raw_syscalls:sys_enter", "--size", "8M"]
+    machine.run(["linux32", *bpfpersist.argv(*command, "--", "sync", machine.write("file", ""))])
+    assert bpfpersist.counts("syscalls:sys_enter_fsync")["held"] == 1
+    assert "sys_enter: fsync(" in machine.run(["linux32", *bpfpersist.argv("show")]).stdout
+
+
 def test_a_field_that_no_event_has_is_a_usage_error(bpfpersist):
     assert "'prev_pid'?" in bpfpersist.fails(
         "attach", "sched", "--filter", "prevpid == 1", status=2

@@ -3,7 +3,6 @@
 
 #include <seccomp.h>
 #include <stdlib.h>
-#include <sys/utsname.h>
 
 struct syscall_table {
 	const char *names[SYSCALL_LIMIT];
@@ -94,9 +93,8 @@ const struct syscall_table *syscall_table__of(const char *arch)
 
 const struct syscall_table *syscall_table__native(void)
 {
-	struct utsname system;
-
-	return syscall_table__of(uname(&system) ? NULL : system.machine);
+	/* uname() would tell of another architecture under setarch. */
+	return syscall_table__of(NATIVE_ARCH);
 }
 
 const char *syscall_table__name(const struct syscall_table *table, s64 number)

@@ -84,7 +84,7 @@ static int describe_machine(struct trace_info *info, const struct trace *trace)
 	info->host = g_strdup(system.nodename);
 	info->kernel_release = g_strdup(system.release);
 	info->scope = manifest__describe_scope(trace->manifest);
-	info->arch = g_strdup(system.machine);
+	info->arch = g_strdup(NATIVE_ARCH);
 	info->possible_cpus = trace->geometry.cpus;
 	info->online_cpus = MIN(sysconf(_SC_NPROCESSORS_ONLN), info->possible_cpus);
 	info->page_size = getpagesize();
