@@ -136,4 +136,5 @@ def test_a_report_of_nothing_says_so(bpfpersist):
     assert bpfpersist("top", "--count", 1).stdout.splitlines()[0].endswith(": no events")
     bpfpersist("mark", "something")
     assert not bpfpersist("report").stderr
-    assert "leaves no time" in bpfpersist("report", "--until", "0.001").stderr
+    before_it_began = bpfpersist("report", "--until", "0.001")
+    assert "leaves no time" in before_it_began.stderr and "something" not in before_it_began.stdout

@@ -115,7 +115,7 @@ static void append_data(const struct page *page, GString *out)
 	append_json_text(out, report->options.source_arguments ?: "");
 	append_string(out, ",\"notes\":[");
 	for_each_item(struct note, note, report->info->notes) {
-		if (note->time < axis.from || note->time - axis.from > axis.length)
+		if (!stream__selects_time(pass__stream(report->pass), note->time))
 			continue;
 		g_string_append_printf(out, "[%llu,%d,", note->time - axis.from, note->is_trigger);
 		append_json_text(out, note->text);

@@ -120,9 +120,14 @@ static inline const struct event *learn_tasks(struct stream *stream, const struc
 	return &stream->completed;
 }
 
+bool stream__selects_time(const struct stream *stream, u64 time)
+{
+	return time >= stream->samples.from && time <= stream->samples.until;
+}
+
 static inline bool selects_sample(const struct stream *stream, const struct event *sample)
 {
-	return sample->time >= stream->samples.from && sample->time <= stream->samples.until &&
+	return stream__selects_time(stream, sample->time) &&
 	       (!stream->judges_content || selector__has_content(&stream->selector, sample)) &&
 	       (!stream->judges_origin ||
 		selector__has_origin(&stream->selector, stream->tasks, sample));

@@ -54,6 +54,7 @@ void stream__resume(struct stream *stream);
 
 /* The thread as last seen, or NULL. */
 const struct task *stream__task(const struct stream *stream, s32 tid);
+bool stream__selects_time(const struct stream *stream, u64 time);
 bool stream__selects_task(const struct stream *stream, const struct task *task);
 bool stream__selects_cpu(const struct stream *stream, u32 cpu);
 /* By --cpu, and by the tasks that the sample is about. */

@@ -60,7 +60,8 @@ static void add_marks(struct report *report)
 	table__add_column(table, "time", "time", CELL_TIME);
 	table__add_column(table, "text", "text", CELL_TEXT);
 	for_each_item(struct note, note, report->info->notes) {
-		if (note->is_trigger || note->time < report->from || note->time > report->until)
+		if (note->is_trigger ||
+		    !stream__selects_time(pass__stream(report->pass), note->time))
 			continue;
 		table__put_number(table, note->time);
 		table__put_text(table, note->text);
