@@ -4,6 +4,8 @@
 #include <sched.h>
 
 #define MAX_USEFUL_CPUS 6
+/* CPUs fetch lines in pairs. */
+#define CACHE_LINE_PAIR 128
 
 u32 useful_cpus(void)
 {
@@ -25,4 +27,9 @@ int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret)
 	}
 	*ret = pool;
 	return 0;
+}
+
+void *alloc_apart(size_t size)
+{
+	return g_aligned_alloc0(size / CACHE_LINE_PAIR + 1, CACHE_LINE_PAIR, CACHE_LINE_PAIR);
 }

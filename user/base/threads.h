@@ -9,3 +9,7 @@ u32 useful_cpus(void);
 
 /* Starts all its threads at once. */
 int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret);
+
+/* Zeroed memory on cache lines of its own, which no other thread's stores slow. For
+ * g_aligned_free(). */
+void *alloc_apart(size_t size);

@@ -3,7 +3,9 @@
 
 #include <zstd.h>
 
-/* Small enough to stay in a core's cache between the read and the parse. */
+#include "perfdata/blocks.h"
+
+/* Small enough to stay in a core's cache between unpacking and parsing. */
 #define BUFFER_SIZE (256 * KIB)
 
 /* All compressed records together are one zstd stream, and a record may span two of them. */
@@ -22,11 +24,9 @@ struct perf_records *perf_records__new(int fd, struct perf_section section)
 {
 	struct perf_records *records = g_new0(struct perf_records, 1);
 
-	records->fd = fd;
-	records->unread = section;
-	records->buffer = g_malloc(BUFFER_SIZE);
+	records->blocks = perf_blocks__new(fd, section);
 	records->aligned = g_malloc(G_MAXUINT16);
-	records->ready = cursor__over(records->buffer, 0);
+	records->ready = cursor__over(records->aligned, 0);
 	return records;
 }
 
@@ -37,7 +37,7 @@ void perf_records__free(struct perf_records *records)
 	if (records->unpacker)
 		ZSTD_freeDStream(records->unpacker->stream);
 	g_free(records->unpacker);
-	g_free(records->buffer);
+	perf_blocks__free(records->blocks);
 	g_free(records->aligned);
 	g_free(records);
 }
@@ -56,34 +56,14 @@ static void switch_buffers(struct perf_records *records)
 	records->unpacker->is_current = !records->unpacker->is_current;
 }
 
-/* Moves the start of a record to the front of the buffer, and gives its size. */
-static size_t keep_remainder(struct perf_records *records, u8 *buffer)
-{
-	size_t kept = cursor__left(&records->ready);
-
-	memmove(buffer, records->ready.at, kept);
-	records->ready = cursor__over(buffer, kept);
-	return kept;
-}
-
 static int read_more(struct perf_records *records)
 {
-	size_t kept = keep_remainder(records, records->buffer);
-	size_t size = MIN(BUFFER_SIZE - kept, records->unread.size);
-	int err;
+	int result = perf_blocks__next(records->blocks, &records->ready);
 
-	if (!size && (kept || (records->unpacker && cursor__left(&records->unpacker->parked))))
+	if (!result && (cursor__left(&records->ready) ||
+			(records->unpacker && cursor__left(&records->unpacker->parked))))
 		return fail(EBADMSG, "the file is cut short: it ends within a record");
-	if (!size)
-		return 0;
-	err = read_exactly(records->fd, records->unread.offset, records->buffer + kept, size,
-			   "its records");
-	if (err)
-		return err;
-	records->ready.end += size;
-	records->unread.offset += size;
-	records->unread.size -= size;
-	return 1;
+	return result;
 }
 
 static int unpack_more(struct perf_records *records)
@@ -96,7 +76,8 @@ static int unpack_more(struct perf_records *records)
 		switch_buffers(records);
 		return 1;
 	}
-	output.pos = keep_remainder(records, unpacker->buffer);
+	output.pos = cursor__left(&records->ready);
+	memmove(unpacker->buffer, records->ready.at, output.pos);
 	result = ZSTD_decompressStream(unpacker->stream, &output, &unpacker->input);
 	if (ZSTD_isError(result))
 		return fail_damaged("its records do not decompress: %s", ZSTD_getErrorName(result));
@@ -139,7 +120,7 @@ static int take_record(struct perf_records *records, const struct perf_event_hea
 	if (!header.type || header.type > G_MAXUINT8 || header.size < sizeof(header) ||
 	    (header.type < PERF_RECORD_FIRST_USER && header.size % sizeof(u64)))
 		return fail_damaged("a record before offset %llu has type %u and size %u",
-				    records->unread.offset, header.type, header.size);
+				    perf_blocks__offset(records->blocks), header.type, header.size);
 	if (header.size > cursor__left(&records->ready))
 		return 0;
 	record = records->ready.at;

@@ -7,9 +7,7 @@
 struct perf_records {
 	struct cursor ready; /* bytes that perf_records__next() may hand out as they lie */
 	/* The rest is private. */
-	int fd;
-	struct perf_section unread;
-	u8 *buffer;
+	struct perf_blocks *blocks;
 	u8 *aligned;
 	struct unpacker *unpacker;
 };
