@@ -75,15 +75,15 @@ static inline u32 expand_chunk(const struct manifest *manifest, const struct tra
 	OWNED(decoder) struct decoder *decoder = decoder__new(types, G_MAXUINT64);
 	g_autofree u8 *padded = memcpy(g_malloc0(size + DECODE_PADDING), bytes, size);
 	struct expander *expander = expander__new(manifest, info);
+	g_autofree struct event *event = g_new(struct event, 1);
+	g_autofree u8 *room = g_malloc(MAX_EXPANDED_SIZE);
 	u32 count = 0;
 
 	type_table__init(types);
 	type_table__add_manifest(types, manifest);
 	decoder__start(decoder, padded, size);
 	while (decoder__next(decoder) > 0) {
-		const struct event *event = expander__expand(expander, &decoder->record, 0);
-
-		if (!event)
+		if (!expander__expand(expander, &decoder->record, 0, event, room))
 			continue;
 		if (event->kind == EVENT_SAMPLE) {
 			touch(event->type->name, 1);

@@ -10,6 +10,7 @@ import pytest
 
 from harness.machine import wait_until
 from harness.terminal import Terminal
+from harness.tracer import TRACES
 
 # The line that Perfetto's importer of ftrace text takes.
 FTRACE_LINE = re.compile(
@@ -114,6 +115,16 @@ def test_a_pause_is_shown(machine, bpfpersist):
     assert text.index(f" pid={before} ") < text.index("resumed") < text.index(f" pid={after} ")
 
 
+@pytest.mark.parametrize("command", ["show", "drain --keep", "report --format json"])
+def test_one_cpu_and_all_read_alike(machine, bpfpersist, command):
+    bpfpersist.attach("sched", "syscalls", "cpu")
+    while bpfpersist.status()["buffer"]["used"] < 2**20:
+        machine.run("perf bench sched messaging --group 1 --nr_loops 20")
+    bpfpersist("stop")
+    machine.run(f"bpfpersist {command} > all && taskset -c 0 bpfpersist {command} > one")
+    machine.run("test -s all && cmp all one")
+
+
 def test_follow_prints_each_new_event_once_and_not_its_own(machine, bpfpersist):
     bpfpersist.attach("sched:sched_process_exec,sched:sched_switch,syscalls:sys_enter_write")
     bpfpersist("mark", "too early")
@@ -142,6 +153,23 @@ def test_follow_starts_with_the_past_and_ends_with_the_trace(bpfpersist):
     follower.wait_for_output("later")
     bpfpersist("detach", "--discard")
     assert re.findall(r"mark: (\w+)", follower.wait().stdout) == ["earlier", "later"]
+
+
+@pytest.mark.parametrize("buffer", ["percpu", "ringbuf"])
+def test_follow_prints_the_last_events_of_a_detached_trace(machine, bpfpersist, buffer):
+    bpfpersist.attach("sched:sched_process_exec", "--buffer", buffer)
+    follower = bpfpersist.spawn("show", "--follow")
+    wait_until(lambda: machine.run(["true"]) and follower.output(), "the first events")
+    # While it holds the lock, a stopped follower would stop the commands below.
+    machine.run(["flock", TRACES, "bash", "-c", f"kill -STOP {follower.pid}; sleep 0.2"])
+    bpfpersist.attach("sched:sched_switch")
+    last = machine.run(["sleep", "0"]).pid
+    bpfpersist("detach", "--discard")
+    bpfpersist.attach("signal")
+    follower.signal(signal.SIGCONT)
+    result = follower.wait()
+    assert result.stdout.count(f"sleep pid={last} old_pid") == 1
+    assert "was detached" in result.stderr
 
 
 @pytest.mark.parametrize(

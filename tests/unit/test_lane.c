@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/errand.h"
 #include "stream/lane.h"
 #include "unit.h"
 
@@ -12,6 +13,7 @@ struct fixture {
 	GByteArray *records;
 	struct piece piece;
 	struct lane_reader *reader;
+	GThreadPool *errands;
 };
 
 /* From empty to as long as a record can be. */
@@ -45,13 +47,14 @@ static int set_up(void **state)
 	f->records = g_byte_array_new();
 	for (u32 number = 1; number <= EXECS; number++)
 		add_exec(f->records, number);
-	return 0;
+	return errand_pool_start(2, &f->errands);
 }
 
 static int tear_down(void **state)
 {
 	struct fixture *f = *state;
 
+	errand_pool_stop(f->errands);
 	lane_reader__free(f->reader);
 	expander__free(f->expander);
 	g_byte_array_unref(f->records);
@@ -59,13 +62,7 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static void *read_ahead(void *reader)
-{
-	lane_reader__read_ahead(reader);
-	return NULL;
-}
-
-/* Checks each batch after another thread has decoded the next. Gives what ended the lane. */
+/* Gives what ended the lane. */
 static int read_all(struct fixture *f)
 {
 	static const u8 padding[DECODE_PADDING];
@@ -76,9 +73,8 @@ static int read_all(struct fixture *f)
 	f->piece.size = f->records->len;
 	f->piece.records = g_byte_array_append(f->records, padding, sizeof(padding))->data;
 	lane_reader__add(f->reader, &f->piece);
-	lane_reader__start(f->reader, 4 * KIB);
+	lane_reader__start(f->reader, 4 * KIB, f->errands);
 	while ((count = lane_reader__take(f->reader, &events)) > 0) {
-		g_thread_join(g_thread_new("ahead", read_ahead, f->reader));
 		for (int i = 0; i < count; i++) {
 			char letter[2] = { (char)('a' + ++number % 26) };
 

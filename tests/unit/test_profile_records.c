@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The stored bytes of samples, stacks and mappings, which later releases must go on reading. */
 #include "pinned/decode.h"
-#include "stream/expand_profile.h"
+#include "stream/expand.h"
 #include "unit.h"
 
 /* A number below 32. */
@@ -11,11 +11,10 @@
 
 struct fixture {
 	struct type_table types;
-	struct trace_info *info;
 	struct decoder *decoder;
-	struct profile_expander *expander;
 	u8 *bytes;
 	struct event event;
+	u64 room[MAX_EXPANDED_SIZE / sizeof(u64)];
 };
 
 static int set_up(void **state)
@@ -23,9 +22,7 @@ static int set_up(void **state)
 	struct fixture *f = *state = g_new0(struct fixture, 1);
 
 	type_table__init(&f->types);
-	f->info = trace_info__new();
 	f->decoder = decoder__new(&f->types, G_MAXUINT64);
-	f->expander = profile_expander__new(f->info);
 	return 0;
 }
 
@@ -33,9 +30,7 @@ static int tear_down(void **state)
 {
 	struct fixture *f = *state;
 
-	profile_expander__free(f->expander);
 	decoder__free(f->decoder);
-	trace_info__free(f->info);
 	g_free(f->bytes);
 	g_free(f);
 	return 0;
@@ -50,15 +45,16 @@ static void start(struct fixture *f, const u8 *bytes, size_t size)
 static const struct event *next(struct fixture *f)
 {
 	const struct record *record = &f->decoder->record;
+	u8 *room = (u8 *)f->room;
 
 	assert_int_equal(decoder__next(f->decoder), 1);
 	f->event = (struct event){ 0 };
 	if (record->kind == RECORD_MAPPING)
-		profile_expander__mapping(f->expander, record, &f->event);
+		expand_mapping(record, &f->event, room);
 	else
-		profile_expander__sample(f->expander, record, &f->event);
+		room = expand_sample(record, &f->event, room);
 	if (record->stack.use)
-		profile_expander__stack(f->expander, record, &f->event);
+		expand_stack(record, &f->event, room);
 	return &f->event;
 }
 

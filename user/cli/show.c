@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/threads.h"
 #include "base/units.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "output/listing.h"
 #include "stream/live.h"
 
-/* More would only wait for the one thread that reads. */
-#define MAX_THREADS 6
 #define FOLLOW_PERIOD_US 100000
 
 static char *format;
@@ -124,7 +123,7 @@ static int run(const struct arguments *arguments)
 	listing.hides_stacks |= listing.format == LINE_FTRACE;
 	if (follow)
 		return show_following(arguments, &listing);
-	listing.threads = g_get_num_processors() > 1 ? MIN(g_get_num_processors(), MAX_THREADS) : 0;
+	listing.threads = useful_cpus() > 1 ? useful_cpus() : 0;
 	return show_once(arguments, &listing);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/listing.h"
 
+#include "base/threads.h"
 #include "output/append.h"
 
 /* A batch and its text stay within a core's cache. */
@@ -162,8 +163,10 @@ int listing__write(const struct listing *listing, struct stream *stream, u64 *co
 		batch->text = g_string_new(NULL);
 		g_async_queue_push(idle, batch);
 	}
-	if (listing->threads)
-		job.pool = g_thread_pool_new(print_batch, &job, (int)listing->threads, true, NULL);
+	err = listing->threads ? thread_pool_start(print_batch, &job, listing->threads, &job.pool)
+			       : 0;
+	if (err)
+		return err;
 	g_mutex_init(&job.lock);
 	g_cond_init(&job.turn);
 	err = read_events(&job, stream, count);

@@ -1,21 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/decode.h"
 
+#include "base/threads.h"
 #include "pinned/manifest.h"
 #include "pinned/number.h"
 
-void type_table__init(struct type_table *table)
+void type_table__init_lenient(struct type_table *table, u16 unlisted)
 {
 	for (int kind = 0; kind < RECORD_KINDS; kind++)
-		table->of_kind[kind] = UNKNOWN_TYPE;
+		table->of_kind[kind] = unlisted;
 	for (int number = 0; number < SYSCALL_SLOTS; number++)
 		table->of_syscall[SYSCALL_ENTER][number] = table->of_syscall[SYSCALL_EXIT][number] =
-			UNKNOWN_TYPE;
+			unlisted;
 	table->of_kind[RECORD_FORK] = TYPE_TASKS;
 	table->of_kind[RECORD_EXEC] = TYPE_TASKS;
 	table->of_kind[RECORD_EXIT] = TYPE_TASKS;
 	table->of_kind[RECORD_CGROUP] = TYPE_CGROUPS;
 	table->of_kind[RECORD_MAPPING] = TYPE_MAPPINGS;
+}
+
+void type_table__init(struct type_table *table)
+{
+	type_table__init_lenient(table, UNKNOWN_TYPE);
 }
 
 void type_table__add_manifest(struct type_table *table, const struct manifest *manifest)
@@ -32,7 +38,7 @@ void type_table__add_manifest(struct type_table *table, const struct manifest *m
 
 struct decoder *decoder__new(const struct type_table *types, u64 cut)
 {
-	struct decoder *decoder = g_new0(struct decoder, 1);
+	struct decoder *decoder = alloc_apart(sizeof(*decoder));
 
 	decoder->types = types;
 	decoder->cut = cut;
@@ -42,7 +48,7 @@ struct decoder *decoder__new(const struct type_table *types, u64 cut)
 
 void decoder__free(struct decoder *decoder)
 {
-	g_free(decoder);
+	g_aligned_free(decoder);
 }
 
 void decoder__start(struct decoder *decoder, const u8 *records, size_t size)

@@ -22,6 +22,8 @@ struct manifest;
 
 /* Knows only the tracking types. */
 void type_table__init(struct type_table *table);
+/* Records of a type that is never added count as `unlisted`, not as damage. */
+void type_table__init_lenient(struct type_table *table, u16 unlisted);
 void type_table__add_manifest(struct type_table *table, const struct manifest *manifest);
 
 /* Its pointers are valid until the next record is decoded. */

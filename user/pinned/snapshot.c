@@ -36,21 +36,13 @@ static int read_under_lock(struct snapshot *snapshot)
 	return err ?: trace__now(trace, &snapshot->cut) ?: notes__load(trace, &snapshot->notes);
 }
 
-int snapshot__take(struct trace *trace, unsigned flags, const struct snapshot *after,
-		   struct snapshot **ret)
+/* Unlocks the trace. */
+static int count(struct snapshot *snapshot, const struct snapshot *after)
 {
-	OWNED(snapshot) struct snapshot *snapshot = g_new0(struct snapshot, 1);
-	struct capture_request request = { .eager = flags & SNAPSHOT_EAGER };
+	struct capture_request request = { .eager = snapshot->flags & SNAPSHOT_EAGER };
+	struct trace *trace = snapshot->trace;
 	int err;
 
-	/* A copy may not fit beside the buffer, and killing a reader loses nothing. */
-	memory_volunteer();
-	snapshot->trace = trace;
-	snapshot->flags = flags;
-	err = read_under_lock(snapshot);
-	if (err)
-		return err;
-	type_table__init(&snapshot->types);
 	type_table__add_manifest(&snapshot->types, trace->manifest);
 	snapshot->since =
 		g_memdup2(choose_start(snapshot, after), checkpoint_size(&trace->geometry));
@@ -63,13 +55,52 @@ int snapshot__take(struct trace *trace, unsigned flags, const struct snapshot *a
 	/* Only the lock keeps a drain from freeing the ringbuf's records while they are copied. */
 	if (!trace->geometry.ringbuf_size)
 		pins__unlock(trace->pins);
-	err = flags & SNAPSHOT_EXACT_CUT ? wait_for_writers() : 0;
+	err = snapshot->flags & SNAPSHOT_EXACT_CUT ? wait_for_writers() : 0;
 	if (!err)
 		err = capture__new(snapshot->buffers, &request, &snapshot->capture);
 	pins__unlock(trace->pins);
-	if (!err)
-		err = census__new(snapshot->capture, &snapshot->types, snapshot->since,
-				  snapshot->ledger->freed, &snapshot->census);
+	return err
+		       ?: census__new(snapshot->capture, &snapshot->types, snapshot->since,
+				      snapshot->ledger->freed, &snapshot->census);
+}
+
+int snapshot__take(struct trace *trace, unsigned flags, const struct snapshot *after,
+		   struct snapshot **ret)
+{
+	OWNED(snapshot) struct snapshot *snapshot = g_new0(struct snapshot, 1);
+	int err;
+
+	/* A copy may not fit beside the buffer, and killing a reader loses nothing. */
+	memory_volunteer();
+	snapshot->trace = trace;
+	snapshot->flags = flags;
+	type_table__init(&snapshot->types);
+	err = read_under_lock(snapshot) ?: count(snapshot, after);
+	if (err)
+		return err;
+	*ret = g_steal_pointer(&snapshot);
+	return 0;
+}
+
+int snapshot__take_remains(struct snapshot *after, unsigned flags, struct snapshot **ret)
+{
+	OWNED(snapshot) struct snapshot *snapshot = g_new(struct snapshot, 1);
+	int err;
+
+	*snapshot = (struct snapshot){
+		.trace = after->trace,
+		.flags = flags,
+		.buffers = g_steal_pointer(&after->buffers),
+		.ledger = g_steal_pointer(&after->ledger),
+		.notes = g_steal_pointer(&after->notes),
+		.skipped = g_steal_pointer(&after->skipped),
+	};
+	if (snapshot->buffers->ringbuf)
+		snapshot->ledger->ringbuf_position =
+			load_acquire(*snapshot->buffers->consumer_position);
+	/* The last manifest is gone, and may have had more events than ours. */
+	type_table__init_lenient(&snapshot->types, MAX_EVENTS - 1);
+	err = trace__now(snapshot->trace, &snapshot->cut) ?: count(snapshot, after);
 	if (err)
 		return err;
 	*ret = g_steal_pointer(&snapshot);

@@ -35,6 +35,11 @@ struct snapshot {
  */
 int snapshot__take(struct trace *trace, unsigned flags, const struct snapshot *after,
 		   struct snapshot **ret);
+/*
+ * The same once the trace has been detached: its buffers last as long as `after` maps them. Takes
+ * them from `after`, which can then only be freed.
+ */
+int snapshot__take_remains(struct snapshot *after, unsigned flags, struct snapshot **ret);
 void snapshot__free(struct snapshot *snapshot);
 DEFINE_OWNED(snapshot)
 

@@ -61,6 +61,8 @@ static int load_manifest(struct trace *trace)
 		err = manifest__check(manifest);
 	if (err)
 		return err;
+	if (trace->manifest && trace->manifest->created != manifest->created)
+		return fail(ENOENT, "another trace has taken the name");
 	manifest__free(trace->manifest);
 	trace->manifest = g_steal_pointer(&manifest);
 	return 0;
@@ -181,10 +183,9 @@ int trace__commit(struct trace *trace)
 
 int trace__relock(struct trace *trace)
 {
-	u64 created = trace->manifest->created;
 	int err = pins__lock(trace->pins) ?: load_manifest(trace);
 
-	if (err == -ENOENT || (!err && trace->manifest->created != created))
+	if (err == -ENOENT)
 		return fail(ENOENT, "trace '%s' has been detached", trace->pins->name);
 	return err;
 }

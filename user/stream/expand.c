@@ -2,18 +2,20 @@
 #include "stream/expand.h"
 
 #include <event-parse.h>
+#include <stdint.h>
 
-#include "stream/expand_profile.h"
+#include "base/threads.h"
 #include "stream/field.h"
 
 /* Records of the fast path are zeroed this far at once, which covers nearly all. */
-#define USUAL_SIZE 128
+#define USUAL_SIZE 80
 
 struct layout {
 	const struct event_type *type;
 	const struct fast_event *fast; /* NULL if it has no fast-path records that we can expand */
 	struct place places[MAX_FAST_FIELDS];
 	u32 fixed_size;
+	u16 id;
 	bool is_syscall;
 	struct field period; /* what perf weighs the event by, where that is not 1 */
 };
@@ -27,17 +29,15 @@ struct common_fields {
 
 struct expander {
 	struct dialect dialect;
-	struct layout *layouts;
 	u32 layout_count;
-	struct profile_expander *profile;
-	struct event event;
-	u8 raw[MAX_RAW_SIZE] __attribute__((aligned(8)));
+	struct layout layouts[];
 };
 
 static void describe(struct layout *layout, const struct manifest_event *event,
 		     const struct event_type *type)
 {
 	layout->type = type;
+	layout->id = type->attr.config;
 	layout->fixed_size = COMMON_FIELDS_SIZE;
 	if (!type->format)
 		return;
@@ -57,12 +57,11 @@ static void describe(struct layout *layout, const struct manifest_event *event,
 
 struct expander *expander__new(const struct manifest *manifest, const struct trace_info *info)
 {
-	struct expander *expander = g_new0(struct expander, 1);
+	struct expander *expander =
+		alloc_apart(sizeof(*expander) + manifest->events->len * sizeof(struct layout));
 
 	expander->dialect = manifest->dialect;
-	expander->profile = profile_expander__new(info);
 	expander->layout_count = manifest->events->len;
-	expander->layouts = g_new0(struct layout, expander->layout_count);
 	for_each_item(struct manifest_event, event, manifest->events)
 		describe(&expander->layouts[event->type], event, info->types->pdata[event->type]);
 	return expander;
@@ -70,18 +69,14 @@ struct expander *expander__new(const struct manifest *manifest, const struct tra
 
 void expander__free(struct expander *expander)
 {
-	if (!expander)
-		return;
-	profile_expander__free(expander->profile);
-	g_free(expander->layouts);
-	g_free(expander);
+	g_aligned_free(expander);
 }
 
 static inline void put_common_fields(u8 *raw, const struct layout *layout,
 				     const struct record *record)
 {
 	struct common_fields common = {
-		.type = layout->type->attr.config,
+		.type = layout->id,
 		.flags = (record->context & IN_SOFTIRQ ? CONTEXT_SOFTIRQ : 0) |
 			 (record->context & IN_HARDIRQ ? CONTEXT_HARDIRQ : 0) |
 			 (record->context & IN_NMI ? CONTEXT_NMI : 0),
@@ -105,85 +100,78 @@ static u32 expand_generic(u8 *raw, const struct layout *layout, const struct rec
 	return MAX(size, layout->fixed_size);
 }
 
-static inline u32 expand_fast(struct expander *expander, const struct layout *layout,
+static inline u32 expand_fast(const struct expander *expander, u8 *raw, const struct layout *layout,
 			      const struct record *record)
 {
-	struct expansion expansion = { record, &expander->dialect, layout->places, expander->raw,
+	struct expansion expansion = { record, &expander->dialect, layout->places, raw,
 				       layout->fixed_size };
 
-	memset(expander->raw, 0, USUAL_SIZE);
+	memset(raw, 0, USUAL_SIZE);
 	if (G_UNLIKELY(layout->fixed_size > USUAL_SIZE))
-		memset(expander->raw, 0, layout->fixed_size);
-	put_common_fields(expander->raw, layout, record);
+		memset(raw, 0, layout->fixed_size);
+	put_common_fields(raw, layout, record);
 	layout->fast->expand(&expansion);
 	return expansion.size;
 }
 
-static inline bool expand_sample(struct expander *expander, const struct record *record)
+static inline u8 *expand_event(const struct expander *expander, const struct record *record,
+			       struct event *event, u8 *room)
 {
 	const struct layout *layout = &expander->layouts[record->type];
-	struct event *event = &expander->event;
 
-	event->kind = EVENT_SAMPLE;
 	event->type = layout->type;
-	if (record->kind == RECORD_SAMPLE) {
-		profile_expander__sample(expander->profile, record, event);
-		return true;
-	}
+	if (record->kind == RECORD_SAMPLE)
+		return expand_sample(record, event, room);
 	if (record->kind == RECORD_GENERIC)
-		event->raw_size = expand_generic(expander->raw, layout, record);
+		event->raw_size = expand_generic(room, layout, record);
 	else if (layout->fast)
-		event->raw_size = expand_fast(expander, layout, record);
+		event->raw_size = expand_fast(expander, room, layout, record);
 	else
-		return false;
-	event->raw = expander->raw;
+		return NULL;
+	event->raw = room;
 	event->period = layout->period.size ? field__number(&layout->period, event) : 1;
-	return true;
+	return room + event->raw_size;
 }
 
-static bool expand_tracking(struct expander *expander, const struct record *record)
+static u8 *expand_tracking(const struct record *record, struct event *event, u8 *room)
 {
-	struct event *event = &expander->event;
-
 	switch (record->kind) {
 	case RECORD_FORK:
 		event->kind = EVENT_FORK;
-		return true;
+		return room;
 	case RECORD_EXEC:
-		*(char *)mempcpy(expander->raw, record->bytes, record->size) = '\0';
 		event->kind = EVENT_EXEC;
-		event->path = (const char *)expander->raw;
-		return true;
+		event->path = (const char *)room;
+		return mempcpy(mempcpy(room, record->bytes, record->size), "", 1);
 	case RECORD_EXIT:
 		event->kind = EVENT_EXIT;
 		event->exit_code = (int)record->number;
-		return true;
+		return room;
 	case RECORD_MAPPING:
-		profile_expander__mapping(expander->profile, record, event);
-		return true;
+		return expand_mapping(record, event, room);
 	default:
-		return false;
+		return NULL;
 	}
 }
 
-const struct event *expander__expand(struct expander *expander, const struct record *record,
-				     u32 cpu)
+u8 *expander__expand(const struct expander *expander, const struct record *record, u32 cpu,
+		     struct event *event, u8 *room)
 {
-	struct event *event = &expander->event;
-	bool is_event;
+	/* A copy compiles to a few wide moves; zeroing in place becomes a slow string operation. */
+	static const struct event sample = { .kind = EVENT_SAMPLE };
 
-	*event = (struct event){
-		.cpu = cpu,
-		.time = record->time,
-		.task = record->current,
-		.other = record->other,
-	};
+	memcpy(event, &sample, sizeof(sample));
+	event->cpu = cpu;
+	event->time = record->time;
+	event->task = record->current;
+	event->other = record->other;
 	/* A type in between was attached after a follower began. */
 	if (G_LIKELY(record->type < expander->layout_count))
-		is_event = expand_sample(expander, record);
+		room = expand_event(expander, record, event, room);
 	else
-		is_event = record->type >= MAX_EVENTS && expand_tracking(expander, record);
-	if (G_UNLIKELY(record->stack.use))
-		profile_expander__stack(expander->profile, record, event);
-	return is_event ? event : NULL;
+		room = record->type >= MAX_EVENTS ? expand_tracking(record, event, room) : NULL;
+	if (G_UNLIKELY(!room))
+		return NULL;
+	room += -(uintptr_t)room % sizeof(u64);
+	return G_UNLIKELY(record->stack.use) ? expand_stack(record, event, room) : room;
 }

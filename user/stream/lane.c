@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream/lane.h"
 
+#include "base/errand.h"
+#include "base/threads.h"
+
 #define RECENT_TASKS 64
 #define MAX_EVENT_ROOM (MAX_EXPANDED_SIZE + 2 * sizeof(struct task))
 
@@ -19,39 +22,35 @@ struct lane_reader {
 	u32 max_events; /* of a batch */
 	size_t room_size;
 	struct batch taken;
+	GThreadPool *errands;
 
-	GMutex lock; /* over the rest */
+	struct errand decoding; /* which has the rest */
 	struct decoder *decoder;
 	u32 next_piece;
 	struct batch next;
-	bool is_next_ready;
-	int error; /* due after the events of `next` */
-	char *error_message;
 };
 
 struct lane_reader *lane_reader__new(const struct snapshot *snapshot,
 				     const struct expander *expander, u32 lane, u64 from)
 {
-	struct lane_reader *reader = g_new0(struct lane_reader, 1);
+	struct lane_reader *reader = alloc_apart(sizeof(*reader));
 
 	reader->expander = expander;
 	reader->cpu = buffers__cpu_of_lane(snapshot->buffers, lane);
 	reader->from = from;
 	reader->pieces = g_ptr_array_new();
 	reader->decoder = decoder__new(&snapshot->types, snapshot->cut);
-	g_mutex_init(&reader->lock);
 	return reader;
 }
 
 void lane_reader__free(struct lane_reader *reader)
 {
-	g_mutex_clear(&reader->lock);
+	errand__clear(&reader->decoding);
 	decoder__free(reader->decoder);
 	g_ptr_array_unref(reader->pieces);
 	g_free(reader->taken.events);
 	g_free(reader->next.events);
-	g_free(reader->error_message);
-	g_free(reader);
+	g_aligned_free(reader);
 }
 
 void lane_reader__add(struct lane_reader *reader, const struct piece *piece)
@@ -63,22 +62,6 @@ void lane_reader__add(struct lane_reader *reader, const struct piece *piece)
 u64 lane_reader__size(const struct lane_reader *reader)
 {
 	return reader->size;
-}
-
-static struct batch make_batch(const struct lane_reader *reader)
-{
-	struct event *events =
-		g_malloc(reader->max_events * sizeof(*events) + reader->room_size + MAX_EVENT_ROOM);
-
-	return (struct batch){ events, (u8 *)&events[reader->max_events], 0 };
-}
-
-void lane_reader__start(struct lane_reader *reader, size_t batch_size)
-{
-	reader->room_size = batch_size / 2;
-	reader->max_events = batch_size / 2 / sizeof(struct event);
-	reader->taken = make_batch(reader);
-	reader->next = make_batch(reader);
 }
 
 static inline int decode_next(struct lane_reader *reader)
@@ -113,8 +96,11 @@ static inline const struct task *keep_task(const struct task **recent, const str
 	return *copy;
 }
 
-static void fill(struct lane_reader *reader, struct batch *batch)
+/* Gives 1 if more may follow the batch, 0 at the end, or an error. */
+static int decode_batch(void *state)
 {
+	struct lane_reader *reader = state;
+	struct batch *batch = &reader->next;
 	const struct task *recent[RECENT_TASKS] = { 0 };
 	struct event *event = batch->events, *events_end = event + reader->max_events;
 	u8 *room = batch->room, *room_end = room + reader->room_size;
@@ -133,37 +119,38 @@ static void fill(struct lane_reader *reader, struct batch *batch)
 		event++;
 	}
 	batch->count = event - batch->events;
-	if (result < 0) {
-		reader->error = result;
-		reader->error_message = g_strdup(error_message());
-	}
+	return result;
 }
 
-static void make_next_ready(struct lane_reader *reader)
+static struct batch make_batch(const struct lane_reader *reader)
 {
-	if (!reader->is_next_ready && !reader->error)
-		fill(reader, &reader->next);
-	reader->is_next_ready = true;
+	struct event *events =
+		g_malloc(reader->max_events * sizeof(*events) + reader->room_size + MAX_EVENT_ROOM);
+
+	return (struct batch){ events, (u8 *)&events[reader->max_events], 0 };
 }
 
-void lane_reader__read_ahead(struct lane_reader *reader)
+void lane_reader__start(struct lane_reader *reader, size_t batch_size, GThreadPool *errands)
 {
-	g_mutex_lock(&reader->lock);
-	make_next_ready(reader);
-	g_mutex_unlock(&reader->lock);
+	reader->room_size = batch_size / 2;
+	reader->max_events = batch_size / 2 / sizeof(struct event);
+	reader->taken = make_batch(reader);
+	reader->next = make_batch(reader);
+	reader->errands = errands;
+	reader->decoding = (struct errand){ .run = decode_batch, .state = reader };
+	errand__order(&reader->decoding, errands);
 }
 
 int lane_reader__take(struct lane_reader *reader, const struct event **ret)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
+	int result = errand__collect(&reader->decoding);
 	struct batch spent = reader->taken;
 
-	make_next_ready(reader);
 	reader->taken = reader->next;
 	reader->next = (struct batch){ spent.events, spent.room, 0 };
-	reader->is_next_ready = false;
-	if (!reader->taken.count && reader->error)
-		return fail(-reader->error, "%s", reader->error_message);
+	if (result > 0)
+		errand__order(&reader->decoding, reader->errands);
 	*ret = reader->taken.events;
-	return (int)reader->taken.count;
+	/* The events before an error come first; the next call collects it again. */
+	return (int)reader->taken.count ?: result;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The events of one lane, in batches: any thread may decode the next while the last is read. */
+/* The events of one lane, in batches: another thread decodes the next while the last is read. */
 #pragma once
 
 #include "pinned/snapshot.h"
@@ -16,11 +16,9 @@ void lane_reader__free(struct lane_reader *reader);
 void lane_reader__add(struct lane_reader *reader, const struct piece *piece);
 /* Of the records of all its pieces. */
 u64 lane_reader__size(const struct lane_reader *reader);
-/* After the last piece: makes two batches of about this many bytes. */
-void lane_reader__start(struct lane_reader *reader, size_t batch_size);
+/* After the last piece. Batches have about this many bytes. `errands` may be NULL. */
+void lane_reader__start(struct lane_reader *reader, size_t batch_size, GThreadPool *errands);
 
-/* Decodes the next batch, unless that has been done. */
-void lane_reader__read_ahead(struct lane_reader *reader);
 /*
  * Gives the number of events in the next batch, 0 at the end, or an error. They are valid until
  * the next call.

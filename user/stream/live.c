@@ -2,8 +2,8 @@
 #include "base/compare.h"
 #include "stream/live.h"
 
-#include "stream/expand.h"
 #include "stream/live_info.h"
+#include "stream/mapped_files.h"
 #include "stream/merge.h"
 #include "stream/note.h"
 #include "stream/renewed.h"
@@ -18,18 +18,21 @@ struct aside {
 struct live_source {
 	struct source source;
 	struct trace *trace;
+	bool is_detached;
 	struct snapshot *snapshot;
 	struct expander *expander;
 	struct merge_window window;
 	struct merge *merge; /* NULL until the first event is read */
 
-	const struct record *pending; /* read from the merge, and not yet delivered */
-	u32 pending_cpu;
-	GPtrArray *renewed; /* of struct renewed_mapping */
+	const struct event *pending; /* read from the merge, and not yet delivered */
+	GPtrArray *renewed;	     /* of struct renewed_mapping */
 	GArray *asides;
 	u32 next_aside;
 	u64 next_aside_time;
 	struct note_sample note_sample;
+	struct mapped_files *files;
+	struct event mapping_event;
+	struct mapping mapping;
 };
 
 static struct live_source *live_of(const struct source *source)
@@ -103,14 +106,24 @@ static int take_aside(struct live_source *live, const struct event **ret)
 
 static int start(struct live_source *live)
 {
-	int err = merge__new(live->snapshot, &live->window, &live->merge);
+	int err = merge__new(live->snapshot, live->expander, &live->window, &live->merge);
 
 	g_ptr_array_set_size(live->renewed, 0);
 	if (!err && !live->window.tracking_from)
-		err = renewed_mappings_find(live->snapshot, live->source.info, live->renewed);
+		err = renewed_mappings_find(live->snapshot, live->renewed);
 	list_asides(live);
 	seek_aside(live, 0);
 	return err;
+}
+
+/* This reads files, so it is not left to the threads that decode. */
+static const struct event *complete_mapping(struct live_source *live, const struct event *event)
+{
+	live->mapping = mapped_files__complete(live->files, (const void *)event->mapping,
+					       live->source.info->wall_offset);
+	live->mapping_event = *event;
+	live->mapping_event.mapping = &live->mapping;
+	return &live->mapping_event;
 }
 
 static int live_next(struct source *source, const struct event **ret)
@@ -118,19 +131,17 @@ static int live_next(struct source *source, const struct event **ret)
 	struct live_source *live = live_of(source);
 	int result = G_LIKELY(live->merge) ? 0 : start(live);
 
-	while (result >= 0) {
-		if (!live->pending)
-			result = merge__next(live->merge, &live->pending, &live->pending_cpu);
-		if (G_UNLIKELY(result < 0))
-			break;
-		if (G_UNLIKELY(!live->pending || live->next_aside_time <= live->pending->time))
-			return take_aside(live, ret);
-		*ret = expander__expand(live->expander, g_steal_pointer(&live->pending),
-					live->pending_cpu);
-		if (G_LIKELY(*ret))
-			return 1;
-	}
-	return result;
+	if (G_LIKELY(!result && !live->pending))
+		result = merge__next(live->merge, &live->pending);
+	if (G_UNLIKELY(result < 0))
+		return result;
+	if (G_LIKELY(live->pending && live->pending->time < live->next_aside_time))
+		*ret = g_steal_pointer(&live->pending);
+	else if (!take_aside(live, ret))
+		return 0;
+	if (G_UNLIKELY((*ret)->kind == EVENT_MAPPING))
+		*ret = complete_mapping(live, *ret);
+	return 1;
 }
 
 static void live_narrow(struct source *source, u64 from, u64 until)
@@ -147,6 +158,7 @@ static void live_free(struct source *source)
 
 	merge__free(live->merge);
 	expander__free(live->expander);
+	mapped_files__free(live->files);
 	snapshot__free(live->snapshot);
 	trace__free(live->trace);
 	trace_info__free(source->info);
@@ -163,6 +175,7 @@ int live_source__new(struct trace *trace, unsigned flags, struct source **ret)
 
 	*source = (struct source){ .next = live_next, .narrow = live_narrow, .free = live_free };
 	live->trace = trace;
+	live->files = mapped_files__new();
 	live->renewed = g_ptr_array_new_with_free_func(g_free);
 	live->asides = g_array_new(false, false, sizeof(struct aside));
 	if (flags & LIVE_FOLLOW)
@@ -188,17 +201,22 @@ int live_source__open(const char *bpffs, const char *name, unsigned flags, struc
 int live_source__advance(struct source *source)
 {
 	struct live_source *live = live_of(source);
+	const unsigned flags = SNAPSHOT_EXACT_CUT | SNAPSHOT_EAGER;
 	struct snapshot *snapshot;
-	int err = trace__relock(live->trace)
-			  ?: snapshot__take(live->trace, SNAPSHOT_EXACT_CUT | SNAPSHOT_EAGER,
-					    live->snapshot, &snapshot);
+	int err = live->is_detached ? -ENOENT : trace__relock(live->trace);
 
+	live->pending = NULL;
+	g_clear_pointer(&live->merge, merge__free);
+	if (!err) {
+		err = snapshot__take(live->trace, flags, live->snapshot, &snapshot);
+	} else if (err == -ENOENT && !live->is_detached) {
+		live->is_detached = true;
+		err = snapshot__take_remains(live->snapshot, flags, &snapshot);
+	}
 	if (err)
 		return err;
 	live->window.from = snapshot->since->time;
 	live->window.tracking_from = live->snapshot->cut;
-	live->pending = NULL;
-	g_clear_pointer(&live->merge, merge__free);
 	snapshot__free(live->snapshot);
 	live->snapshot = snapshot;
 	return live_info_update(source->info, snapshot);

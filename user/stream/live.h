@@ -15,7 +15,8 @@ int live_source__new(struct trace *trace, unsigned flags, struct source **ret);
 
 /*
  * Goes on with what has been recorded since, each event exactly once, and updates the info. Events
- * attached since the source was opened are left out. -ENOENT once the trace has been detached.
+ * attached since the source was opened are left out. -ENOENT once the trace has been detached
+ * and its last events have been given.
  */
 int live_source__advance(struct source *source);
 

@@ -122,8 +122,8 @@ static void examine(struct mapped_file *file, const struct mapping *mapping)
 	memcpy(file->build_id, binary->build_id, sizeof(file->build_id));
 }
 
-void mapped_files__complete(struct mapped_files *files, struct mapping *mapping,
-			    const char *device_path, s64 mapped_at)
+static void complete(struct mapped_files *files, struct mapping *mapping, const char *device_path,
+		     s64 mapped_at)
 {
 	struct mapped_file *file = g_hash_table_lookup(files->by_identity, mapping);
 
@@ -144,4 +144,13 @@ void mapped_files__complete(struct mapped_files *files, struct mapping *mapping,
 		mapping->build_id_size = file->build_id_size;
 		memcpy(mapping->build_id, file->build_id, sizeof(mapping->build_id));
 	}
+}
+
+struct mapping mapped_files__complete(struct mapped_files *files,
+				      const struct recorded_mapping *recorded, s64 wall_offset)
+{
+	struct mapping mapping = recorded->mapping;
+
+	complete(files, &mapping, recorded->device_path, (s64)(recorded->since + wall_offset));
+	return mapping;
 }

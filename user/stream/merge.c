@@ -1,100 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream/merge.h"
 
-struct cursor {
-	struct decoder *decoder;
-	GPtrArray *pieces;
-	u32 next_piece;
-	u32 lane;
-	u32 cpu;
-	u64 from;
-};
+#include <stdint.h>
 
-struct heap_entry {
+#include "base/errand.h"
+#include "base/threads.h"
+#include "stream/lane.h"
+
+/* Fewer bytes of records are read before a thread could help. */
+#define WORTH_THREADS (256 * KIB)
+/* Lanes share this by their sizes, so that their batches last about equally long. */
+#define ALL_BATCHES_SIZE (8 * MIB)
+#define MIN_BATCH_SIZE (4 * KIB)
+/* One that crosses cores must outlast a thread's wakeup; one that does not should stay cached. */
+#define MAX_SHARED_BATCH_SIZE MIB
+#define MAX_LOCAL_BATCH_SIZE (16 * KIB)
+
+/* A lane's next event, and the end of its batch. */
+struct cursor {
 	u64 time;
-	struct cursor *cursor;
+	const struct event *event;
+	const struct event *end;
+	u32 reader; /* in the order of the lanes */
 };
 
 struct merge {
-	GPtrArray *cursors;
-	struct heap_entry *heap; /* the earliest first */
+	GPtrArray *readers;
+	GThreadPool *errands; /* NULL if this thread decodes alone */
+	struct cursor *heap;  /* the earliest first */
 	u32 heap_size;
 	bool has_started;
 };
 
-static void free_cursor(void *item)
+static int take_batch(const struct merge *merge, struct cursor *cursor)
 {
-	struct cursor *cursor = item;
+	struct lane_reader *reader = merge->readers->pdata[cursor->reader];
+	int count = lane_reader__take(reader, &cursor->event);
 
-	decoder__free(cursor->decoder);
-	g_ptr_array_unref(cursor->pieces);
-	g_free(cursor);
+	if (count <= 0)
+		return count;
+	cursor->end = cursor->event + count;
+	cursor->time = cursor->event->time;
+	return 1;
 }
 
-static inline int advance(struct cursor *cursor)
+static inline bool is_earlier(const struct cursor *a, const struct cursor *b)
 {
-	struct decoder *decoder = cursor->decoder;
-
-	for (;;) {
-		int result = decoder__next(decoder);
-		const struct piece *piece;
-
-		if (G_LIKELY(result > 0 && decoder->record.time >= cursor->from) || result < 0)
-			return result;
-		if (result)
-			continue;
-		if (cursor->next_piece == cursor->pieces->len)
-			return 0;
-		piece = cursor->pieces->pdata[cursor->next_piece++];
-		decoder__start(decoder, piece->records, piece->size);
-	}
-}
-
-static inline bool is_earlier(const struct heap_entry *a, const struct heap_entry *b)
-{
-	return a->time < b->time || (a->time == b->time && a->cursor->lane < b->cursor->lane);
+	return a->time < b->time || (a->time == b->time && a->reader < b->reader);
 }
 
 static inline void sift_down(struct merge *merge, u32 at)
 {
-	struct heap_entry *heap = merge->heap, entry = heap[at];
+	struct cursor *heap = merge->heap;
 
 	for (u32 child; (child = 2 * at + 1) < merge->heap_size; at = child) {
+		struct cursor later;
+
 		if (child + 1 < merge->heap_size && is_earlier(&heap[child + 1], &heap[child]))
 			child++;
-		if (!is_earlier(&heap[child], &entry))
+		if (!is_earlier(&heap[child], &heap[at]))
 			break;
+		later = heap[at];
 		heap[at] = heap[child];
+		heap[child] = later;
 	}
-	heap[at] = entry;
 }
 
-/* Pieces come lane by lane, so a lane's cursor can only be the last one. */
-static void add_piece(struct merge *merge, const struct snapshot *snapshot, struct piece *piece,
-		      u64 from)
+/* Gives the bytes of all their records. */
+static u64 add_readers(struct merge *merge, struct snapshot *snapshot,
+		       const struct expander *expander, const struct merge_window *window)
 {
-	GPtrArray *cursors = merge->cursors;
-	struct cursor *cursor = cursors->len ? cursors->pdata[cursors->len - 1] : NULL;
+	struct lane_reader *reader = NULL;
+	u32 lane = 0;
+	u64 size = 0;
 
-	if (!cursor || cursor->lane != piece->lane) {
-		cursor = g_new(struct cursor, 1);
-		*cursor = (struct cursor){
-			.decoder = decoder__new(&snapshot->types, snapshot->cut),
-			.pieces = g_ptr_array_new(),
-			.lane = piece->lane,
-			.cpu = buffers__cpu_of_lane(snapshot->buffers, piece->lane),
-			.from = from,
-		};
-		g_ptr_array_add(cursors, cursor);
-	}
-	g_ptr_array_add(cursor->pieces, piece);
-}
-
-int merge__new(struct snapshot *snapshot, const struct merge_window *window, struct merge **ret)
-{
-	OWNED(merge) struct merge *merge = g_new0(struct merge, 1);
-
-	merge->cursors = g_ptr_array_new_with_free_func(free_cursor);
 	for (u32 i = 0; i < snapshot->capture->pieces->len; i++) {
 		struct piece *piece = capture__piece(snapshot->capture, i);
 		bool is_tracking =
@@ -103,22 +82,55 @@ int merge__new(struct snapshot *snapshot, const struct merge_window *window, str
 
 		if (piece->last_time < from || piece->first_time > window->until)
 			continue;
-		if (capture__fetch(snapshot->capture, piece))
-			add_piece(merge, snapshot, piece, from);
-		else if (!is_tracking)
-			census__add_missed(snapshot->census, piece);
+		if (!capture__fetch(snapshot->capture, piece)) {
+			if (!is_tracking)
+				census__add_missed(snapshot->census, piece);
+			continue;
+		}
+		/* Pieces come lane by lane. */
+		if (!reader || lane != piece->lane) {
+			lane = piece->lane;
+			reader = lane_reader__new(snapshot, expander, lane, from);
+			g_ptr_array_add(merge->readers, reader);
+		}
+		lane_reader__add(reader, piece);
+		size += piece->size;
 	}
+	return size;
+}
 
-	merge->heap = g_new(struct heap_entry, merge->cursors->len + 1);
-	for_each_item(struct cursor, cursor, merge->cursors) {
-		int result = advance(cursor);
+static int start_readers(struct merge *merge, u64 total_size)
+{
+	u32 threads = total_size < WORTH_THREADS ? 0 : MIN(useful_cpus() - 1, merge->readers->len);
+	size_t most = threads ? MAX_SHARED_BATCH_SIZE : MAX_LOCAL_BATCH_SIZE;
+	int err = threads ? errand_pool_start(threads, &merge->errands) : 0;
 
-		if (result < 0)
-			return result;
-		if (result)
-			merge->heap[merge->heap_size++] =
-				(struct heap_entry){ cursor->decoder->record.time, cursor };
+	for_each_item(struct lane_reader, reader, merge->readers) {
+		size_t share = ALL_BATCHES_SIZE * lane_reader__size(reader) / (total_size + 1);
+
+		lane_reader__start(reader, CLAMP(share, MIN_BATCH_SIZE, most), merge->errands);
 	}
+	return err;
+}
+
+int merge__new(struct snapshot *snapshot, const struct expander *expander,
+	       const struct merge_window *window, struct merge **ret)
+{
+	OWNED(merge) struct merge *merge = g_new0(struct merge, 1);
+	int result;
+
+	merge->readers = g_ptr_array_new_with_free_func((GDestroyNotify)lane_reader__free);
+	result = start_readers(merge, add_readers(merge, snapshot, expander, window));
+	merge->heap = g_new(struct cursor, merge->readers->len + 1);
+	for (u32 reader = 0; reader < merge->readers->len && result >= 0; reader++) {
+		struct cursor cursor = { .reader = reader };
+
+		result = take_batch(merge, &cursor);
+		if (result > 0)
+			merge->heap[merge->heap_size++] = cursor;
+	}
+	if (result < 0)
+		return result;
 	for (u32 at = merge->heap_size / 2; at--;)
 		sift_down(merge, at);
 	*ret = g_steal_pointer(&merge);
@@ -129,30 +141,43 @@ void merge__free(struct merge *merge)
 {
 	if (!merge)
 		return;
-	g_ptr_array_unref(merge->cursors);
+	errand_pool_stop(merge->errands);
+	g_ptr_array_unref(merge->readers);
 	g_free(merge->heap);
 	g_free(merge);
 }
 
-int merge__next(struct merge *merge, const struct record **ret_record, u32 *ret_cpu)
+/* A batch comes from another core's cache, in too many streams for the CPU to notice. */
+static inline void prefetch_after(const struct event *event)
 {
-	struct heap_entry *top = merge->heap;
+	const uintptr_t line = 64;
+
+	__builtin_prefetch((void *)((uintptr_t)event + 14 * line));
+	__builtin_prefetch((void *)((uintptr_t)event + 15 * line));
+	__builtin_prefetch((void *)((uintptr_t)event->raw + 8 * line));
+}
+
+int merge__next(struct merge *merge, const struct event **ret)
+{
+	struct cursor *top = merge->heap;
 
 	if (G_LIKELY(merge->has_started && merge->heap_size)) {
-		int result = advance(top->cursor);
+		if (G_LIKELY(++top->event < top->end)) {
+			top->time = top->event->time;
+			prefetch_after(top->event);
+		} else {
+			int result = take_batch(merge, top);
 
-		if (G_UNLIKELY(result < 0))
-			return result;
-		if (G_LIKELY(result))
-			top->time = top->cursor->decoder->record.time;
-		else
-			*top = merge->heap[--merge->heap_size];
+			if (result < 0)
+				return result;
+			if (!result)
+				*top = merge->heap[--merge->heap_size];
+		}
 		sift_down(merge, 0);
 	}
 	merge->has_started = true;
 	if (G_UNLIKELY(!merge->heap_size))
 		return 0;
-	*ret_record = &top->cursor->decoder->record;
-	*ret_cpu = top->cursor->cpu;
+	*ret = top->event;
 	return 1;
 }

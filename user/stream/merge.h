@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The records of all of a snapshot's lanes, in time order. */
+/* The events of all of a snapshot's lanes, decoded on several CPUs and put in time order. */
 #pragma once
 
 #include "pinned/snapshot.h"
+#include "stream/expand.h"
 
 struct merge;
 
@@ -14,9 +15,10 @@ struct merge_window {
 };
 
 /* Copies the chunks that it needs. One that has been overwritten since joins the census's gaps. */
-int merge__new(struct snapshot *snapshot, const struct merge_window *window, struct merge **ret);
+int merge__new(struct snapshot *snapshot, const struct expander *expander,
+	       const struct merge_window *window, struct merge **ret);
 void merge__free(struct merge *merge);
 DEFINE_OWNED(merge)
 
-/* Gives 1 and a record that is valid until the next call, 0 at the end, or an error. */
-int merge__next(struct merge *merge, const struct record **ret_record, u32 *ret_cpu);
+/* Gives 1 and an event that is valid until the next call, 0 at the end, or an error. */
+int merge__next(struct merge *merge, const struct event **ret);

@@ -4,7 +4,6 @@
 #include "stream/expand_profile.h"
 
 struct search {
-	struct profile_expander *expander;
 	GHashTable *seen; /* times of first records, mixed with their addresses */
 	GPtrArray *found;
 };
@@ -13,8 +12,6 @@ static void add_if_renewed(void *context, const struct record *record)
 {
 	const struct search *search = context;
 	struct renewed_mapping *renewed;
-	struct event event = { 0 };
-	size_t path_size;
 	u64 key;
 
 	if (!record->values[MAPPING_SINCE])
@@ -22,25 +19,20 @@ static void add_if_renewed(void *context, const struct record *record)
 	key = record->values[MAPPING_SINCE] ^ record->values[MAPPING_START] << 28;
 	if (!g_hash_table_add(search->seen, GSIZE_TO_POINTER(key)))
 		return;
-	profile_expander__mapping(search->expander, record, &event);
-	path_size = strlen(event.mapping->path) + 1;
-	renewed = g_malloc(sizeof(*renewed) + path_size);
-	*renewed = (struct renewed_mapping){ event, *record->current, *event.mapping };
-	renewed->mapping.path = memcpy(renewed + 1, event.mapping->path, path_size);
+	renewed = g_malloc0(sizeof(*renewed) + MAPPING_ROOM(record->size));
+	expand_mapping(record, &renewed->event, (u8 *)renewed->room);
+	renewed->task = *record->current;
 	renewed->event.time = record->values[MAPPING_SINCE];
 	renewed->event.task = &renewed->task;
-	renewed->event.mapping = &renewed->mapping;
 	g_ptr_array_add(search->found, renewed);
 }
 
-int renewed_mappings_find(struct snapshot *snapshot, const struct trace_info *info,
-			  GPtrArray *found)
+int renewed_mappings_find(struct snapshot *snapshot, GPtrArray *found)
 {
-	OWNED(profile_expander) struct profile_expander *expander = profile_expander__new(info);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	if (!snapshot->census->gone[TYPE_MAPPINGS])
 		return 0;
 	return snapshot__visit_tracking(snapshot, TYPE_MAPPINGS, add_if_renewed,
-					&(struct search){ expander, seen, found });
+					&(struct search){ seen, found });
 }

@@ -6,14 +6,13 @@
 #pragma once
 
 #include "pinned/snapshot.h"
-#include "stream/info.h"
+#include "stream/event.h"
 
 struct renewed_mapping {
-	struct event event; /* at the time of the first record */
+	struct event event; /* as expand_mapping() makes it, but at the time of the first record */
 	struct task task;
-	struct mapping mapping;
+	u64 room[];
 };
 
 /* Adds a struct renewed_mapping for each, to be freed with g_free(). */
-int renewed_mappings_find(struct snapshot *snapshot, const struct trace_info *info,
-			  GPtrArray *found);
+int renewed_mappings_find(struct snapshot *snapshot, GPtrArray *found);
