@@ -2,8 +2,11 @@
 """How long the user waits for a command."""
 
 import os
+import re
 import time
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from harness import ROOT
 from harness.machine import Machine
@@ -11,7 +14,7 @@ from harness.tracer import Tracer, tracer
 
 from . import tracers
 from .measure import Trials, measure, milliseconds
-from .room import MESSAGING, SCHED
+from .room import FIND, MESSAGING, SCHED
 
 
 def held(runner: Tracer) -> int:
@@ -72,17 +75,44 @@ def report_sched(machine: Machine) -> Trials:
     return reading(machine, 2_000_000, commands)
 
 
-@measure("ms on a full buffer of 1 GiB", limit=200)
-def large_buffer(machine: Machine) -> Trials:
-    runner = tracers.bpfpersist(machine, ["syscalls"], mib=1024)
+def fill(machine: Machine, mib: int) -> Tracer:
+    runner = tracers.bpfpersist(machine, ["syscalls"], mib)
     while not any(event["overwritten"] for event in runner.status()["events"]):
         machine.run(["numbered", "filler", 2, 5_000_000])
-    time.sleep(1.2)  # the last second is that of a quiet machine, not of the flood
+    return runner
+
+
+@measure("ms on a full buffer of 1 GiB, in whose last second find ran", limit=200)
+def large_buffer(machine: Machine) -> Trials:
+    runner = fill(machine, 1024)
+    until = time.monotonic() + 1.2
+    while time.monotonic() < until:
+        machine.run(FIND)
     runner("stop")
+    last_second = int(machine.run("bpfpersist show --last 1s | wc -l").stdout)
+    print(f"  The last second has {last_second:,} events.")
     return {
         command: partial(milliseconds, machine, f"bpfpersist {command} > /dev/null")
         for command in ("status", "show --last 1s")
     }
+
+
+@measure("MiB that a drain of a full 1 GiB allocates beyond that size", limit=64)
+def drain_memory(machine: Machine) -> Trials:
+    """Its resident size would count the buffer, which it only maps."""
+
+    def trial() -> float:
+        job, peak = machine.spawn("exec bpfpersist drain --keep > /dev/null"), 0
+        with suppress(OSError, IndexError):
+            while True:
+                status = Path(f"/proc/{job.pid}/status").read_text()
+                peak = max(peak, int(re.findall(r"RssAnon:\s+(\d+)", status)[0]))
+                time.sleep(0.002)
+        job.wait()
+        return peak / 1024 - 1024
+
+    fill(machine, 1024)("stop")
+    return {"drain --keep": trial}
 
 
 @measure("ms to attach a group with the default size", limit=500)
