@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What recording adds to the traced machine's own work."""
 
+import statistics
 import time
 from functools import partial
 from typing import Callable
@@ -67,15 +68,21 @@ def block(machine: Machine) -> Trials:
     machine.run(["fallocate", "-l", "16M", "image"])
     device = machine.run(["losetup", "--find", "--show", "image"]).stdout.strip()
     machine.defer(["losetup", "--detach", device])
+    # A kernel thread serves the requests. Waking it on another CPU would cost more, and vary more,
+    # than any tracer, so the other CPUs are kept busy and requests go in batches.
+    for cpu in range(machine.cpus - 1):
+        machine.spawn(["taskset", "-c", cpu, "nice", "-n", -20, "sh", "-c", "while :; do :; done"])
     fio = (
-        f"fio --name=bench --filename={device} --rw=randread --bs=512 --direct=1 --cpus_allowed=0"
-        " --ioengine=libaio --iodepth=32 --gtod_reduce=1 --time_based --runtime=150ms"
-        " --output-format=json"
+        f"fio --name=bench --filename={device} --rw=randread --bs=512 --direct=1 --ioengine=libaio"
+        " --iodepth=128 --iodepth_batch_submit=128 --iodepth_batch_complete_min=128"
+        f" --cpus_allowed={machine.cpus - 1} --time_based --runtime=500ms --gtod_reduce=1"
+        " --write_iops_log=rates --log_avg_msec=20 --output=/dev/null && cat rates_iops.1.log"
     )
 
     def ns_per_request() -> float:
-        jobs = (machine.run(fio).json()["jobs"][0] for _ in range(3))
-        return 1e9 / max(float(job["read"]["iops"]) for job in jobs)
+        """From the middle half of the rates. Their median would move in steps of a batch."""
+        rates = sorted(float(line.split(",")[1]) for line in machine.run(fio).stdout.splitlines())
+        return 1e9 / statistics.mean(rates[len(rates) // 4 : -len(rates) // 4])
 
     return contest(machine, ns_per_request, BLOCK)
 
