@@ -28,10 +28,15 @@ struct alias {
 
 /* A tracepoint is named after the kernel's function, which is not always the call's name. */
 static const struct alias tracepoint_aliases[] = {
-	{ "newstat", "stat" },		 { "newlstat", "lstat" },
-	{ "newfstat", "fstat" },	 { "newuname", "uname" },
-	{ "sendfile64", "sendfile" },	 { "umount", "umount2" },
-	{ "fadvise64_64", "fadvise64" }, { NULL, NULL },
+	{ "newstat", "stat" },
+	{ "newlstat", "lstat" },
+	{ "newfstat", "fstat" },
+	{ "newuname", "uname" },
+	{ "sendfile64", "sendfile" },
+	{ "umount", "umount2" },
+	{ "fadvise64_64", "fadvise64" },
+	{ "arm64_personality", "personality" },
+	{ NULL, NULL },
 };
 
 /* From uname -m to libseccomp. */
