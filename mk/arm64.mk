@@ -13,8 +13,8 @@ ARM64_MAKE = $(MAKE) $(PARALLEL) BUILD=$(BUILD)/arm64 PKG_CONFIG='$(ARM64_PKG_CO
 arm64:
 	+@$(ARM64_MAKE) test-programs
 
-# Some tests read a guest's files with the native binary.
+# Some tests read a guest's files with native programs.
 test-arm64:
 	@mk/install-packages build test
-	+@$(MAKE) $(PARALLEL) all
+	+@$(MAKE) $(PARALLEL) test-programs
 	+@$(ARM64_MAKE) test-system MACHINE=$(if $(filter host,$(MACHINE)),6.12,$(MACHINE))

@@ -26,6 +26,8 @@ def pytest_addoption(parser):
 def runs_on(item, name):
     if TARGET.is_foreign and item.get_closest_marker("native_only"):
         return False
+    if not TARGET.is_x86 and item.get_closest_marker("x86_only"):
+        return False
     if limit := item.get_closest_marker("guest_only") or item.get_closest_marker("guest"):
         return name in (limit.args or SERIES)
     if not {"machine", "shared_machine"} & set(item.fixturenames):

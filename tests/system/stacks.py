@@ -4,8 +4,7 @@
 import re
 import subprocess
 
-from harness import BUILD
-from vm.architecture import TARGET
+from vm.architecture import NATIVE_BUILD
 
 PROBE = "syscalls:sys_enter_lseek"
 PROBE_FD = 987654
@@ -39,6 +38,5 @@ def callers(event):
 
 def show_on_host(machine, path, *args):
     """For a guest that is another machine, and a much quicker one."""
-    native_build = BUILD.parent if TARGET.is_foreign else BUILD
-    command = [native_build / "bpfpersist", "show", "-i", "-", *map(str, args)]
+    command = [NATIVE_BUILD / "bpfpersist", "show", "-i", "-", *map(str, args)]
     return subprocess.check_output(command, input=machine.read(path), env={"TZ": "UTC"}).decode()

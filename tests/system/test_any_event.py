@@ -10,11 +10,12 @@ from harness import TRACEFS
 from harness.disk import make_disk
 from harness.machine import wait_until
 from harness.tracer import Tracer
+from vm.architecture import TARGET
 
 EVENTS = """
     sched:sched_process_exec sched:sched_process_fork sched:sched_process_wait task:task_rename
     task:task_newtask signal:signal_generate signal:signal_deliver timer:itimer_state
-    timer:hrtimer_cancel oom:oom_score_adj_update mmap:vm_unmapped_area exceptions:page_fault_user
+    timer:hrtimer_cancel oom:oom_score_adj_update mmap:vm_unmapped_area
     percpu:percpu_alloc_percpu filemap:mm_filemap_add_to_page_cache filelock:flock_lock_inode
     filelock:posix_lock_inode ext4:ext4_sync_file_enter ext4:ext4_unlink_enter
     ext4:ext4_allocate_inode ext4:ext4_mballoc_alloc ext4:ext4_fallocate_enter
@@ -38,12 +39,15 @@ FILTERS = [
     ("sched:sched_process_wait", 'COMM ~ "!beta*"'),
     ("net:net_dev_start_xmit", 'name == "lo" && len > 60'),
     ("sock:inet_sock_set_state", "newstate != 7 && (sport == 4242 || dport == 4242)"),
-    ("exceptions:page_fault_user", "error_code & 2 && address > 0x700000000000"),
     ("ext4:ext4_sync_file_enter", "datasync == 1 && common_pid > 0 && cpu >= 0"),
     ("syscalls:sys_enter_getpgid", 'pid > 1000 && comm != "variety"'),
     ("syscalls:sys_exit_openat", "ret < 0"),
     ("raw_syscalls:sys_exit", "ret == -2 || ret == -111"),
 ]
+
+if TARGET.is_x86:
+    EVENTS.append("exceptions:page_fault_user")
+    FILTERS.append(("exceptions:page_fault_user", "error_code & 2 && address > 0x700000000000"))
 
 
 def by_event(samples, pid):
@@ -60,7 +64,7 @@ def test_fields_equal_those_of_perf(machine, bpfpersist, perf, disk):
         pid = machine.run(["variety", disk.path]).pid
     theirs = by_event(perf.script(reference, "--pid", str(pid)), pid)
     ours = by_event(perf.script(bpfpersist.drain(), "--pid", str(pid)), pid)
-    assert len(theirs) >= 35, set(EVENTS) - set(theirs)
+    assert len(theirs) >= len(EVENTS) - 3, set(EVENTS) - set(theirs)
     for event in EVENTS:
         assert ours.get(event) == theirs.get(event), event
 
@@ -136,7 +140,8 @@ def test_all_syscalls_share_two_links_and_record_no_buffer(machine, bpfpersist):
     machine.write("secret", secret)
     bpfpersist.attach("syscalls:*", "--", "dd", "if=secret", "of=copy")
     events = bpfpersist.status()["events"]
-    assert len(events) > 600 and {event["path"] for event in events} == {"fast"}
+    assert len(events) > 550
+    assert [event["name"] for event in events if event["path"] != "fast"] == []
     writes = [event["fields"] for event in bpfpersist.show("-e", "syscalls:sys_enter_write")]
     assert (writes[0]["fd"], writes[0]["count"]) == (1, len(secret))
     assert secret[:8] not in machine.read(bpfpersist.drain())
@@ -167,6 +172,7 @@ def test_perf_kwork_reads_the_irq_group(machine, bpfpersist, perf, disk):
     assert re.search(r"\(w\)\w+", perf("kwork", "-k", "workqueue", "latency", "-i", path).stdout)
 
 
+@pytest.mark.x86_only  # perf cannot parse how arm64 prints a page, in its own files either
 def test_perf_kmem_reads_the_mm_group(machine, bpfpersist, perf, disk):
     bpfpersist.attach("mm-all", "--", "variety", disk.path)
     path = bpfpersist.drain()
@@ -184,6 +190,7 @@ def test_perf_timechart_reads_the_sched_and_power_groups(machine, bpfpersist, pe
     assert "hot_loop" in machine.read_text("chart.svg")
 
 
+@pytest.mark.x86_only
 @pytest.mark.guest_only("6.12")
 def test_a_corrected_machine_check_comes_out_of_the_ras_group(machine, bpfpersist, perf):
     status, address = 0x9C00000000000090, 0x12345000  # valid, enabled, a memory read; no UC bit

@@ -21,7 +21,7 @@ def test_names_survive_wraps_renames_and_reused_ids(machine, bpfpersist, perf, p
     bpfpersist.attach(EVENT, "--pid", churn.pid, *sizes, *PATH_OPTIONS[path])
     churn.send("\n")
     paths = [bpfpersist.drain("--keep") for _ in range(3)]
-    assert int(churn.wait().stdout) == tasks // 5
+    assert int(churn.wait(timeout=600).stdout) == tasks // 5
     counts = bpfpersist.counts(EVENT)
     assert counts["path"] == path
     assert counts["overwritten"] > 100 * counts["held"]

@@ -86,6 +86,16 @@ def test_we_record_what_perf_records(recording):
         levelled = [without_task(s) if without_task(s) in nameless else s for s in samples]
         return Counter(of_the_workload(recording, levelled))
 
+    # perf hears of a rename after the kernel, and an interrupt can land in between.
+    def under_its_own_name(sample):
+        named = re.match(rf"comm=(.*) pid={sample.tid} runtime=", sample.text)
+        return replace(sample, comm=named[1]) if named else sample
+
+    def is_renamed(sample):
+        return sample not in ours_exactly and under_its_own_name(sample) in ours_exactly
+
+    ours_exactly = set(ours)
+    theirs = [under_its_own_name(s) if is_renamed(s) else s for s in theirs]
     ours, theirs = comparable(ours), comparable(theirs)
     assert {sample.event for sample in theirs} >= set(EVENTS) - {"block:block_rq_insert"}
     assert not theirs - ours and not ours - theirs, "\n".join(

@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 
+from vm.architecture import NATIVE_BUILD
+
 DUMP_FORMATS = r"""
 cd /sys/kernel/tracing/events
 for file in */*/format; do
@@ -37,7 +39,7 @@ def test_compiled_formats_print_as_libtraceevent_does(machine, tmp_path):
     dump = machine.run(DUMP_FORMATS, timeout=120).stdout
     formats = dict(entry.split("\n", 1) for entry in dump.split("\f")[:-1])
     (tmp_path / "formats").write_text(dump)
-    program = os.path.join(os.environ.get("BUILD", "build"), "unit/test_print_format")
+    program = NATIVE_BUILD / "unit/test_print_format"
     # The library's parser leaks on some formats that it rejects.
     environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
     output = subprocess.check_output([program, tmp_path / "formats"], env=environment)

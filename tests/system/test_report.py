@@ -29,7 +29,7 @@ def test_a_late_thread_is_blamed_on_the_hogs(machine, bpfpersist):
 
     culprits = rows(bpfpersist, "culprits", "stalls", "--pid", audio.pid)
     # On a shared machine, others may really have held the CPU longer.
-    (hogs,) = [row for row in culprits if str(row["pid"]) in audio.stdout.split()]
+    hogs, *_ = [row for row in culprits if str(row["pid"]) in audio.stdout.split()]
     assert (hogs["comm"], hogs["held"]) == ("encoder", "CPU")
     assert hogs["caused"] > 10_000_000
     assert hogs == culprits[0] or not machine.is_guest

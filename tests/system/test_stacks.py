@@ -28,8 +28,9 @@ def test_a_stack_has_the_kernel_and_then_the_process(machine, bpfpersist, buffer
     halves = [in_kernel(file) for _, file in frames(event)]
     assert halves == sorted(halves, reverse=True) and halves[0]
     assert not any(symbol.startswith("bpf_") for symbol, _ in frames(event))
-    # On x86 the C library has no frame pointers, which hides its caller.
-    assert callers(event) in (["least"], ["nap", "least"])
+    # On x86 the C library has no frame pointers, which hides its caller. In a guest the last nap
+    # can be over before the task has left the CPU.
+    assert callers(event) in (["least"], ["nap", "least"], ["most"], ["nap", "most"])
 
 
 @pytest.mark.parametrize("half", ["kernel", "user"])

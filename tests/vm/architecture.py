@@ -5,6 +5,8 @@ import os
 import platform
 from dataclasses import dataclass
 
+from harness import BUILD
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -12,6 +14,10 @@ class Architecture:
     debian: str
     qemu: str
     kernel_args: str
+
+    @property
+    def is_x86(self) -> bool:
+        return self.name == "x86_64"
 
     @property
     def is_foreign(self) -> bool:
@@ -38,3 +44,5 @@ ARCHITECTURES = [
 
 # That of the build under test, which make exports.
 TARGET = {each.name: each for each in ARCHITECTURES}[os.environ.get("ARCH", platform.machine())]
+# The build whose programs run on the host.
+NATIVE_BUILD = BUILD.parent if TARGET.is_foreign else BUILD
