@@ -54,7 +54,7 @@ static int tear_down(void **state)
 {
 	struct fixture *f = *state;
 
-	errand_pool_stop(f->errands);
+	thread_pool_stop(f->errands);
 	lane_reader__free(f->reader);
 	expander__free(f->expander);
 	g_byte_array_unref(f->records);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/errand.h"
 
-#include "base/threads.h"
-
 static void run_if_due(void *item, G_GNUC_UNUSED void *unused)
 {
 	struct errand *errand = item;
@@ -20,12 +18,6 @@ static void run_if_due(void *item, G_GNUC_UNUSED void *unused)
 int errand_pool_start(u32 threads, GThreadPool **ret)
 {
 	return thread_pool_start(run_if_due, NULL, threads, ret);
-}
-
-void errand_pool_stop(GThreadPool *pool)
-{
-	if (pool)
-		g_thread_pool_free(pool, true, true);
 }
 
 void errand__order(struct errand *errand, GThreadPool *pool)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/base.h"
+#include "base/threads.h"
 
 struct errand {
 	int (*run)(void *state);
@@ -17,9 +17,8 @@ struct errand {
 	char *message;
 };
 
-/* Free it with errand_pool_stop(), before its errands. */
+/* Free it with thread_pool_stop(), before its errands. */
 int errand_pool_start(u32 threads, GThreadPool **ret);
-void errand_pool_stop(GThreadPool *pool);
 
 /* `pool` may be NULL. Until the errand is collected, what it touches is its own. */
 void errand__order(struct errand *errand, GThreadPool *pool);

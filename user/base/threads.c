@@ -3,17 +3,24 @@
 
 #include <sched.h>
 
-#define MAX_USEFUL_CPUS 6
+#define MAX_USEFUL_THREADS 5
 /* CPUs fetch lines in pairs. */
 #define CACHE_LINE_PAIR 128
 
-u32 useful_cpus(void)
+static int thread_count = 1;
+
+u32 spare_cpus(void)
 {
 	/* Room for the most CPUs that a kernel can be built for. */
 	cpu_set_t allowed[8192 / CPU_SETSIZE] = { 0 };
 
 	sched_getaffinity(0, sizeof(allowed), allowed);
-	return CLAMP(CPU_COUNT_S(sizeof(allowed), allowed), 1, MAX_USEFUL_CPUS);
+	return CLAMP(CPU_COUNT_S(sizeof(allowed), allowed) - thread_count, 0, MAX_USEFUL_THREADS);
+}
+
+void count_threads(int change)
+{
+	thread_count += change;
 }
 
 int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret)
@@ -25,8 +32,17 @@ int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret)
 		g_thread_pool_free(pool, true, true);
 		return fail(EAGAIN, "%s", error->message);
 	}
+	count_threads((int)threads);
 	*ret = pool;
 	return 0;
+}
+
+void thread_pool_stop(GThreadPool *pool)
+{
+	if (!pool)
+		return;
+	count_threads(-g_thread_pool_get_max_threads(pool));
+	g_thread_pool_free(pool, false, true);
 }
 
 void *alloc_apart(size_t size)

@@ -123,7 +123,8 @@ static int run(const struct arguments *arguments)
 	listing.hides_stacks |= listing.format == LINE_FTRACE;
 	if (follow)
 		return show_following(arguments, &listing);
-	listing.threads = useful_cpus() > 1 ? useful_cpus() : 0;
+	/* Formatting takes longer than reading, so it gets the rest of the reader's CPU too. */
+	listing.threads = spare_cpus() ? spare_cpus() + 1 : 0;
 	return show_once(arguments, &listing);
 }
 

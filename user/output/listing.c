@@ -170,8 +170,7 @@ int listing__write(const struct listing *listing, struct stream *stream, u64 *co
 	g_mutex_init(&job.lock);
 	g_cond_init(&job.turn);
 	err = read_events(&job, stream, count);
-	if (job.pool)
-		g_thread_pool_free(job.pool, false, true);
+	thread_pool_stop(job.pool);
 	g_cond_clear(&job.turn);
 	g_mutex_clear(&job.lock);
 	if (job.write_errno)

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "base/io.h"
+#include "base/threads.h"
 
 #define BUFFER_COUNT 4
 #define WRITEBACK_STEP (8 * MIB)
@@ -60,6 +61,7 @@ int sink__new(int fd, struct sink **ret)
 	sink->thread = g_thread_try_new("writer", write_buffers, sink, &error);
 	if (!sink->thread)
 		return fail(EAGAIN, "%s", error->message);
+	count_threads(1);
 	*ret = g_steal_pointer(&sink);
 	return 0;
 }
@@ -76,6 +78,7 @@ static void end_thread(struct sink *sink)
 	g_string_truncate(sink->buffer, 0);
 	swap_buffer(sink);
 	g_thread_join(g_steal_pointer(&sink->thread));
+	count_threads(-1);
 }
 
 void sink__free(struct sink *sink)

@@ -2,18 +2,18 @@
 #include "perfdata/blocks.h"
 
 #include "base/errand.h"
-#include "base/threads.h"
 
 /* One that crosses cores must outlast a thread's wakeup; one that does not should stay cached. */
 #define SHARED_BLOCK_SIZE MIB
 #define LOCAL_BLOCK_SIZE (256 * KIB)
-#define WORTH_A_THREAD (8 * MIB)
+/* A short file needs no thread, and after this much the output has started its own. */
+#define READ_ALONE (4 * LOCAL_BLOCK_SIZE)
 /* Before each block, for the start of a record that the last one cut. */
 #define HEADROOM (64 * KIB)
 
 struct perf_blocks {
 	int fd;
-	size_t block_size;
+	u64 start;
 	u8 *taken;
 	GThreadPool *errands;
 
@@ -24,7 +24,7 @@ struct perf_blocks {
 
 static size_t next_size(const struct perf_blocks *blocks)
 {
-	return MIN(blocks->block_size, blocks->untaken.size);
+	return MIN(blocks->errands ? SHARED_BLOCK_SIZE : LOCAL_BLOCK_SIZE, blocks->untaken.size);
 }
 
 static int read_block(void *state)
@@ -38,16 +38,14 @@ static int read_block(void *state)
 struct perf_blocks *perf_blocks__new(int fd, struct perf_section section)
 {
 	struct perf_blocks *blocks = g_new(struct perf_blocks, 1);
-	size_t size = section.size >= WORTH_A_THREAD && useful_cpus() > 1 ? SHARED_BLOCK_SIZE
-									  : LOCAL_BLOCK_SIZE;
 
 	*blocks = (struct perf_blocks){
 		.fd = fd,
-		.block_size = size,
-		.taken = g_malloc(HEADROOM + size),
+		.start = section.offset,
+		.taken = g_malloc(HEADROOM + SHARED_BLOCK_SIZE),
 		.reading = { .run = read_block, .state = blocks },
 		.untaken = section,
-		.next = g_malloc(HEADROOM + size),
+		.next = g_malloc(HEADROOM + SHARED_BLOCK_SIZE),
 	};
 	errand__order(&blocks->reading, NULL);
 	return blocks;
@@ -55,7 +53,7 @@ struct perf_blocks *perf_blocks__new(int fd, struct perf_section section)
 
 void perf_blocks__free(struct perf_blocks *blocks)
 {
-	errand_pool_stop(blocks->errands);
+	thread_pool_stop(blocks->errands);
 	errand__clear(&blocks->reading);
 	g_free(blocks->taken);
 	g_free(blocks->next);
@@ -68,7 +66,7 @@ int perf_blocks__next(struct perf_blocks *blocks, struct cursor *bytes)
 	u8 *block = blocks->next;
 	int err = errand__collect(&blocks->reading);
 
-	if (!err && !blocks->errands && blocks->block_size == SHARED_BLOCK_SIZE)
+	if (!err && size && blocks->untaken.offset - blocks->start == READ_ALONE && spare_cpus())
 		err = errand_pool_start(1, &blocks->errands);
 	if (err || !size)
 		return err;

@@ -2,7 +2,6 @@
 #include "stream/lane.h"
 
 #include "base/errand.h"
-#include "base/threads.h"
 
 #define RECENT_TASKS 64
 #define MAX_EVENT_ROOM (MAX_EXPANDED_SIZE + 2 * sizeof(struct task))

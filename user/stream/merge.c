@@ -4,7 +4,6 @@
 #include <stdint.h>
 
 #include "base/errand.h"
-#include "base/threads.h"
 #include "stream/lane.h"
 
 /* Fewer bytes of records are read before a thread could help. */
@@ -101,7 +100,7 @@ static u64 add_readers(struct merge *merge, struct snapshot *snapshot,
 
 static int start_readers(struct merge *merge, u64 total_size)
 {
-	u32 threads = total_size < WORTH_THREADS ? 0 : MIN(useful_cpus() - 1, merge->readers->len);
+	u32 threads = total_size < WORTH_THREADS ? 0 : MIN(spare_cpus(), merge->readers->len);
 	size_t most = threads ? MAX_SHARED_BATCH_SIZE : MAX_LOCAL_BATCH_SIZE;
 	int err = threads ? errand_pool_start(threads, &merge->errands) : 0;
 
@@ -141,7 +140,7 @@ void merge__free(struct merge *merge)
 {
 	if (!merge)
 		return;
-	errand_pool_stop(merge->errands);
+	thread_pool_stop(merge->errands);
 	g_ptr_array_unref(merge->readers);
 	g_free(merge->heap);
 	g_free(merge);
