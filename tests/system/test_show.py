@@ -115,14 +115,34 @@ def test_a_pause_is_shown(machine, bpfpersist):
     assert text.index(f" pid={before} ") < text.index("resumed") < text.index(f" pid={after} ")
 
 
-@pytest.mark.parametrize("command", ["show", "drain --keep", "report --format json"])
-def test_one_cpu_and_all_read_alike(machine, bpfpersist, command):
-    bpfpersist.attach("sched", "syscalls", "cpu")
+def assert_threads_change_no_byte(machine, bpfpersist, restriction):
+    """A live read also looks at the machine, whose BPF symbols and cgroups come and go."""
+    bpfpersist.attach("sched", "syscalls", "cpu-clock/freq=999,stacks=user/u")
     while bpfpersist.status()["buffer"]["used"] < 2**20:
         machine.run("perf bench sched messaging --group 1 --nr_loops 20")
     bpfpersist("stop")
-    machine.run(f"bpfpersist {command} > all && taskset -c 0 bpfpersist {command} > one")
-    machine.run("test -s all && cmp all one")
+    saved = bpfpersist.drain("--keep")
+    commands = ["show", "report --format json"]
+    commands += [f"{command} -i {saved}" for command in (*commands, "drain")]
+    for command in commands:
+        machine.run(f"bpfpersist {command} > all && ({restriction} bpfpersist {command}) > few")
+        machine.run("test -s all && cmp all few")
+    machine.run(f"({restriction} bpfpersist drain --keep) > few")
+    machine.run(f"bpfpersist show -i {saved} > all && bpfpersist show -i few | cmp all")
+
+
+def test_one_cpu_and_all_read_alike(machine, bpfpersist):
+    assert_threads_change_no_byte(machine, bpfpersist, "taskset -c 0")
+
+
+@pytest.mark.guest("6.1", cpus=4)
+def test_many_cpus_read_alike_when_threads_are_refused(machine, bpfpersist):
+    """Two tasks are the least: one checks formats, and later writes a drain."""
+    machine.write("/sys/fs/cgroup/cgroup.subtree_control", "+pids")
+    cgroup = machine.mkdir("/sys/fs/cgroup/few")
+    machine.write(f"{cgroup}/pids.max", "2")
+    assert_threads_change_no_byte(machine, bpfpersist, f"echo 0 > {cgroup}/cgroup.procs; exec")
+    assert machine.read_text(f"{cgroup}/pids.events").split()[1] != "0"
 
 
 def test_follow_prints_each_new_event_once_and_not_its_own(machine, bpfpersist):

@@ -47,7 +47,8 @@ static int set_up(void **state)
 	f->records = g_byte_array_new();
 	for (u32 number = 1; number <= EXECS; number++)
 		add_exec(f->records, number);
-	return errand_pool_start(2, &f->errands);
+	f->errands = errand_pool_start(2);
+	return !f->errands;
 }
 
 static int tear_down(void **state)

@@ -15,9 +15,9 @@ static void run_if_due(void *item, G_GNUC_UNUSED void *unused)
 	g_mutex_unlock(&errand->lock);
 }
 
-int errand_pool_start(u32 threads, GThreadPool **ret)
+GThreadPool *errand_pool_start(u32 threads)
 {
-	return thread_pool_start(run_if_due, NULL, threads, ret);
+	return thread_pool_start(run_if_due, NULL, threads);
 }
 
 void errand__order(struct errand *errand, GThreadPool *pool)

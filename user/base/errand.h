@@ -17,8 +17,8 @@ struct errand {
 	char *message;
 };
 
-/* Free it with thread_pool_stop(), before its errands. */
-int errand_pool_start(u32 threads, GThreadPool **ret);
+/* NULL if threads cannot be had. Free it with thread_pool_stop(), before its errands. */
+GThreadPool *errand_pool_start(u32 threads);
 
 /* `pool` may be NULL. Until the errand is collected, what it touches is its own. */
 void errand__order(struct errand *errand, GThreadPool *pool);

@@ -23,18 +23,18 @@ void count_threads(int change)
 	thread_count += change;
 }
 
-int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret)
+GThreadPool *thread_pool_start(GFunc work, void *state, u32 threads)
 {
 	g_autoptr(GError) error = NULL;
-	GThreadPool *pool = g_thread_pool_new(work, state, (int)threads, true, &error);
+	GThreadPool *pool;
 
-	if (error) {
-		g_thread_pool_free(pool, true, true);
-		return fail(EAGAIN, "%s", error->message);
-	}
+	if (!threads)
+		return NULL;
+	pool = g_thread_pool_new(work, state, (int)threads, true, &error);
 	count_threads((int)threads);
-	*ret = pool;
-	return 0;
+	if (error)
+		g_clear_pointer(&pool, thread_pool_stop);
+	return pool;
 }
 
 void thread_pool_stop(GThreadPool *pool)

@@ -12,8 +12,8 @@ u32 spare_cpus(void);
 /* Tells of threads that have started, or with a negative count ended, outside any pool. */
 void count_threads(int change);
 
-/* Starts all its threads at once. */
-int thread_pool_start(GFunc work, void *state, u32 threads, GThreadPool **ret);
+/* NULL for no threads, or if a limit on tasks refuses them: the caller then works alone. */
+GThreadPool *thread_pool_start(GFunc work, void *state, u32 threads);
 /* Waits for all that was pushed. `pool` may be NULL. */
 void thread_pool_stop(GThreadPool *pool);
 

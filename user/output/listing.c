@@ -163,10 +163,7 @@ int listing__write(const struct listing *listing, struct stream *stream, u64 *co
 		batch->text = g_string_new(NULL);
 		g_async_queue_push(idle, batch);
 	}
-	err = listing->threads ? thread_pool_start(print_batch, &job, listing->threads, &job.pool)
-			       : 0;
-	if (err)
-		return err;
+	job.pool = thread_pool_start(print_batch, &job, listing->threads);
 	g_mutex_init(&job.lock);
 	g_cond_init(&job.turn);
 	err = read_events(&job, stream, count);

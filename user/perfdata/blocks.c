@@ -66,10 +66,10 @@ int perf_blocks__next(struct perf_blocks *blocks, struct cursor *bytes)
 	u8 *block = blocks->next;
 	int err = errand__collect(&blocks->reading);
 
-	if (!err && size && blocks->untaken.offset - blocks->start == READ_ALONE && spare_cpus())
-		err = errand_pool_start(1, &blocks->errands);
 	if (err || !size)
 		return err;
+	if (blocks->untaken.offset - blocks->start == READ_ALONE)
+		blocks->errands = errand_pool_start(MIN(spare_cpus(), 1));
 	*bytes = cursor__over(memcpy(block + HEADROOM - kept, bytes->at, kept), kept + size);
 	blocks->next = blocks->taken;
 	blocks->taken = block;

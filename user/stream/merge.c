@@ -98,28 +98,28 @@ static u64 add_readers(struct merge *merge, struct snapshot *snapshot,
 	return size;
 }
 
-static int start_readers(struct merge *merge, u64 total_size)
+static void start_readers(struct merge *merge, u64 total_size)
 {
-	u32 threads = total_size < WORTH_THREADS ? 0 : MIN(spare_cpus(), merge->readers->len);
-	size_t most = threads ? MAX_SHARED_BATCH_SIZE : MAX_LOCAL_BATCH_SIZE;
-	int err = threads ? errand_pool_start(threads, &merge->errands) : 0;
+	size_t most;
 
+	if (total_size >= WORTH_THREADS)
+		merge->errands = errand_pool_start(MIN(spare_cpus(), merge->readers->len));
+	most = merge->errands ? MAX_SHARED_BATCH_SIZE : MAX_LOCAL_BATCH_SIZE;
 	for_each_item(struct lane_reader, reader, merge->readers) {
 		size_t share = ALL_BATCHES_SIZE * lane_reader__size(reader) / (total_size + 1);
 
 		lane_reader__start(reader, CLAMP(share, MIN_BATCH_SIZE, most), merge->errands);
 	}
-	return err;
 }
 
 int merge__new(struct snapshot *snapshot, const struct expander *expander,
 	       const struct merge_window *window, struct merge **ret)
 {
 	OWNED(merge) struct merge *merge = g_new0(struct merge, 1);
-	int result;
+	int result = 0;
 
 	merge->readers = g_ptr_array_new_with_free_func((GDestroyNotify)lane_reader__free);
-	result = start_readers(merge, add_readers(merge, snapshot, expander, window));
+	start_readers(merge, add_readers(merge, snapshot, expander, window));
 	merge->heap = g_new(struct cursor, merge->readers->len + 1);
 	for (u32 reader = 0; reader < merge->readers->len && result >= 0; reader++) {
 		struct cursor cursor = { .reader = reader };
