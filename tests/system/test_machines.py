@@ -45,6 +45,17 @@ def test_absent_cpus_take_no_memory_beyond_the_size(machine, bpfpersist, numbere
     assert status["total"]["overwritten"] and status["buffer"]["used"] > 0.8 * size
 
 
+def test_cpus_after_a_gap_in_the_numbers_are_recorded(machine, bpfpersist, numbered):
+    """arm64 leaves out the number of a CPU that it cannot set up."""
+    last = machine.cpus - 1
+    machine.write("possible", f"{last}\n")
+    script = f"""mount --bind possible /sys/devices/system/cpu/possible
+        bpfpersist attach --size 32M --cpu {last} --comm {numbered.comm} {EVENT}"""
+    machine.run(["unshare", "--mount", "bash", "-ec", script])
+    counts = made(machine.run(["taskset", "-c", last, "numbered", numbered.comm, 1, 100]))
+    assert numbered.drain() == everything(counts)
+
+
 @pytest.mark.guest()
 def test_every_tracepoint_fits_in_1024_descriptors(machine, bpfpersist, numbered):
     def limited(command):

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/memory.h"
 
-#include <bpf/libbpf.h>
 #include <fcntl.h>
 #include <stdio.h>
 
 #include "base/cgroup.h"
+#include "base/cpus.h"
 #include "base/units.h"
 
 #define OOM_SCORE_FILE "/proc/self/oom_score_adj"
@@ -153,10 +153,10 @@ static void set_oom_score(int score)
 
 int memory__plan(const struct memory *memory, struct buffer_plan *plan, struct geometry *ret)
 {
-	int cpus = libbpf_num_possible_cpus();
+	int cpus = cpu_number_limit();
 
 	if (cpus < 0)
-		return fail(-cpus, "cannot count the CPUs in /sys/devices/system/cpu/possible");
+		return cpus;
 	plan->cpus = cpus;
 	return memory__fit(memory, plan) ?: geometry_plan(plan, ret);
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/scope_plan.h"
 
-#include <bpf/libbpf.h>
 #include <sys/stat.h>
 
 #include "base/cgroup.h"
+#include "base/cpus.h"
 #include "base/lists.h"
 #include "base/namespace.h"
 #include "base/task.h"
@@ -164,9 +164,9 @@ static int plan_cgroups(struct scope_plan *plan, char **values)
 
 static int plan_cpus(struct scope_plan *plan, char **values)
 {
-	int count = CLAMP(libbpf_num_possible_cpus(), 1, SCOPE_CPUS);
+	int limit = cpu_number_limit(), count = MIN(limit, SCOPE_CPUS);
 	bool *cpus = (bool *)plan->map->cpus;
-	int err = parse_cpus(values, count, cpus);
+	int err = count < 0 ? count : parse_cpus(values, count, cpus);
 	GString *text = g_string_new(NULL);
 
 	for (int cpu = 0; cpu < count; cpu++) {
