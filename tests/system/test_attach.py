@@ -9,6 +9,7 @@ from harness import BPFFS, BUILD, TRACEFS
 from harness.numbered import everything
 from harness.tracer import TRACES
 
+BTF = "/sys/kernel/btf/vmlinux"
 SWITCH = "sched:sched_switch"
 ATTACH = f"bpfpersist attach --size 32M {SWITCH}"
 
@@ -114,17 +115,41 @@ def test_without_btf_the_message_says_so(machine, bpfpersist):
     assert bpfpersist.pins() == []
 
 
+def as_if_skipping_preempted_programs(machine, script):
+    """With this type hidden, any kernel with preemptible tracepoints passes for such a one."""
+    machine.write("btf", machine.read(BTF).replace(b"\0bpf_run_ctx\0", b"\0bpf_run_xxx\0"))
+    return in_own_namespace(machine, f"mount --bind btf {BTF}; {script}")
+
+
+@pytest.mark.host_only
+@pytest.mark.parametrize("probe", ["libbpf_nametest", "libbpf_mmap"])
+def test_a_failed_probe_of_libbpf_gives_a_right_trace_or_none(machine, bpfpersist, numbered, probe):
+    """libbpf then takes the feature for missing, and goes on without it."""
+
+    def attach(*options):
+        command = f"bpfpersist attach --size 32M --comm {numbered.comm} syscalls"
+        strace = " ".join(["strace -o steps --trace=bpf", *options])
+        return as_if_skipping_preempted_programs(machine, f"{strace} {command}")
+
+    assert attach().status == 0
+    bpfpersist("detach", "--discard")
+    steps = machine.read_text("steps").splitlines()
+    nth = next(number for number, step in enumerate(steps, 1) if probe in step)
+    result = attach(f"--inject=bpf:error=ENOMEM:when={nth}")
+    if result.status:
+        assert one_line(result).startswith("bpfpersist: ") and bpfpersist.pins() == []
+    else:
+        made = numbered.run(100)
+        assert numbered.drain() == everything(made)
+
+
 @pytest.mark.host_only
 def test_syscalls_take_classic_programs_where_preempted_ones_are_skipped(
     machine, bpfpersist, numbered
 ):
-    """With this type hidden, any kernel with preemptible tracepoints passes for such a one."""
-    btf = machine.read("/sys/kernel/btf/vmlinux")
-    machine.write("btf", btf.replace(b"\0bpf_run_ctx\0", b"\0bpf_run_xxx\0"))
-    result = in_own_namespace(
+    result = as_if_skipping_preempted_programs(
         machine,
-        f"""mount --bind btf /sys/kernel/btf/vmlinux
-        bpfpersist attach --size 32M --comm {numbered.comm} syscalls \\
+        f"""bpfpersist attach --size 32M --comm {numbered.comm} syscalls \\
             --filter 'id >= 0' --stop-on 'syscall(ppoll) > 50ms'""",
     )
     assert result.status == 0, result
@@ -132,6 +157,7 @@ def test_syscalls_take_classic_programs_where_preempted_ones_are_skipped(
     bpfpersist("start")
     links = [pin for pin in bpfpersist.pins() if "link" in pin.rpartition("/")[2]]
     kinds = [machine.run(["bpftool", "-j", "link", "show", "pinned", pin]).json() for pin in links]
+    btf = machine.read(BTF)
     is_preemptible = all(
         name in btf for name in (b"\0tracepoint_srcu_srcu_data\0", b"\0bpf_local_irq_save\0")
     )

@@ -28,7 +28,9 @@ MORE = (
     f"{PATHS['generic']} syscalls:sys_enter_sync syscalls:sys_enter_fsync cpu-clock/freq=1,stacks/"
 )
 SMALL = "attach --size SIZE --comm COMM"
-TRIGGERS = "--stop-on runq>1h --stop-on syscalls:sys_enter_reboot --duration 1h"
+REBOOT = "syscalls:sys_enter_reboot"
+TRIGGERS = f"--stop-on runq>1h --stop-on {REBOOT} --duration 1h"
+WATCHED = f"{REBOOT} sched:sched_switch"
 ATTACH = f"{SMALL} {EVENT} {MORE} {TRIGGERS}"
 
 
@@ -42,6 +44,9 @@ class Scenario:
 SCENARIOS = {
     "attach": Scenario(ATTACH),
     "attach-more": Scenario(f"attach {MORE}", [f"{SMALL} {EVENT}"]),
+    "attach-trigger": Scenario(
+        f"attach {WATCHED}", [f"{SMALL} {EVENT} {TRIGGERS}", f"detach {WATCHED}"]
+    ),
     "detach-some": Scenario(
         f"detach {PATHS['generic']} syscalls:sys_enter_sync cpu-clock", [ATTACH]
     ),
@@ -131,7 +136,8 @@ def steps_in(log):
 
 def chosen_steps(config, machine, scenario):
     steps = steps_in(machine.read_text("steps"))
-    is_slow = any(MORE in command for command in (scenario.command, *scenario.setup))
+    commands = " ".join((scenario.command, *scenario.setup))
+    is_slow = MORE in commands or REBOOT in commands
     count = STEPS_IN_A_GUEST if machine.is_guest else SLOW_STEPS if is_slow else len(steps)
     if config.getoption("every_step") or count >= len(steps):
         return steps

@@ -63,18 +63,29 @@ def test_a_stall_freezes_the_trace_and_a_shorter_one_does_not(machine, bpfpersis
         ("event", "syscalls:sys_enter_lseek"),
         ("runq", "sched:sched_switch"),
         ("syscall", "syscalls:sys_exit_ppoll"),
+        pytest.param("io", "block:block_rq_complete", marks=pytest.mark.guest_only),
     ],
 )
-def test_the_event_that_fired_is_recorded_also_after_a_restart(bpfpersist, stall, kind, last):
+@pytest.mark.parametrize(
+    "commands",
+    ["stop;start", "detach LAST;attach LAST", "detach LAST;attach LAST/stacks/"],
+    ids=["restart", "again", "with-stacks"],
+)
+def test_the_event_that_fired_is_recorded_also_after_a_change(
+    bpfpersist, stall, kind, last, commands
+):
+    stall.prepare(kind)
     attach(bpfpersist, "--stop-on", TRIGGERS[kind])
-    bpfpersist("stop")
-    bpfpersist("start")
+    for command in commands.replace("LAST", last).split(";"):
+        bpfpersist(*command.split())
+    stall.run(kind, SHORT)
+    assert bpfpersist.status()["state"] == "recording"
     pid = stall.run(kind, LONG).pid
     *_, event, note = bpfpersist.show()
     assert note["event"] == "bpfpersist:trigger"
     if not bpfpersist.status()["trigger"]["unfinished"]:
         assert event["event"] == last
-        assert event["fields"].get("next_pid", event["tid"]) == pid
+        assert kind == "io" or event["fields"].get("next_pid", event["tid"]) == pid
 
 
 @pytest.mark.parametrize(

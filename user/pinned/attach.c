@@ -256,6 +256,7 @@ static int load_and_pin(struct attachment *attachment)
 {
 	struct addition *additions = (struct addition *)attachment->additions->data;
 	struct trace *trace = attachment->trace;
+	g_autoptr(GPtrArray) added = g_ptr_array_new();
 	bool is_new = !trace->control->generation;
 	int err = kernel_probe(loader__settings(attachment->loader), &trace->manifest->dialect)
 			  ?: avoid_ringbuf_deadlock(attachment);
@@ -264,9 +265,9 @@ static int load_and_pin(struct attachment *attachment)
 		err = plan(attachment, &additions[i]);
 		if (additions[i].program)
 			loader__want(attachment->loader, additions[i].program);
+		g_ptr_array_add(added, additions[i].event);
 	}
-	if (!err && is_new)
-		err = triggers_prepare(trace, attachment->loader, attachment->filters);
+	err = err ?: triggers_prepare(trace, attachment->loader, attachment->filters, added);
 	if (err)
 		return err;
 	if (is_new) {
@@ -287,7 +288,9 @@ static int load_and_pin(struct attachment *attachment)
 	}
 	if (!err && is_new)
 		err = triggers_pin(trace, attachment->loader);
-	return err || trace__is_paused(trace) ? err : links_restore(trace);
+	if (!err && !trace__is_paused(trace))
+		err = links_restore(trace);
+	return err ?: triggers_follow(trace, attachment->loader, added);
 }
 
 static void clear_addition(void *addition)

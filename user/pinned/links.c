@@ -31,8 +31,7 @@ static const char *parse_event_pin(const char *pin, u64 *ret_type)
 	return *end == '_' ? end + 1 : NULL;
 }
 
-int links_pin_classic(const struct pins *pins, const char *pin, const struct manifest_event *event,
-		      int program_fd, u64 cookie)
+int links_make_classic(const struct manifest_event *event, int program_fd, u64 cookie)
 {
 	/* The program runs on every CPU, even though the event is on one and stays disabled. */
 	struct perf_event_attr attr = {
@@ -45,7 +44,7 @@ int links_pin_classic(const struct pins *pins, const char *pin, const struct man
 	OWNED(fd)
 	int perf_event = (int)syscall(SYS_perf_event_open, &attr, -1, sched_getcpu(), -1,
 				      PERF_FLAG_FD_CLOEXEC);
-	OWNED(fd) int link = -1;
+	int link;
 
 	if (perf_event < 0)
 		return fail_errno("cannot open %s", event->name);
@@ -53,9 +52,7 @@ int links_pin_classic(const struct pins *pins, const char *pin, const struct man
 	if (link == -E2BIG)
 		return fail(E2BIG, "%s already has as many BPF programs as the kernel allows",
 			    event->name);
-	if (link < 0)
-		return fail_errno("%s does not accept a tracepoint program", event->name);
-	return pins__add(pins, pin, link);
+	return link < 0 ? fail_errno("%s does not accept a tracepoint program", event->name) : link;
 }
 
 static int examine_program(int fd, struct bpf_prog_info *ret)
@@ -67,41 +64,49 @@ static int examine_program(int fd, struct bpf_prog_info *ret)
 }
 
 /* Only the programs of syscalls have classic twins, and their names tell the tracepoint. */
-static int pin_twin_link(const struct pins *pins, const char *pin, int program_fd,
-			 const char *program)
+static int make_twin_link(int program_fd, const char *program)
 {
 	struct manifest_event event = { .name = strstr(program, "_enter")
 							? "raw_syscalls:sys_enter"
 							: "raw_syscalls:sys_exit" };
 	g_autofree char *format = NULL;
-	int err = tracefs_read_format(event.name, &format)
-			  ?: format_id(event.name, format, &event.attr.config);
+	int err;
 
-	return err ?: links_pin_classic(pins, pin, &event, program_fd, 0);
+	/* libbpf takes any failure of its probe for a kernel that cannot name a program. */
+	if (!*program)
+		return fail(ENOMEM, "a BPF program was loaded without its name; attach it again");
+	err = tracefs_read_format(event.name, &format)
+		      ?: format_id(event.name, format, &event.attr.config);
+	return err ?: links_make_classic(&event, program_fd, 0);
+}
+
+int links_make_tracing(int program_fd)
+{
+	struct bpf_prog_info info;
+	int link, err = examine_program(program_fd, &info);
+
+	if (err || info.type == BPF_PROG_TYPE_TRACEPOINT)
+		return err ?: make_twin_link(program_fd, info.name);
+	link = bpf_raw_tracepoint_open(NULL, program_fd);
+	return link < 0 ? fail_errno("cannot link a program to its tracepoint") : link;
 }
 
 int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd)
 {
-	struct bpf_prog_info info;
-	OWNED(fd) int link = -1;
-	int err = examine_program(program_fd, &info);
+	OWNED(fd) int link = links_make_tracing(program_fd);
 
-	if (err || info.type == BPF_PROG_TYPE_TRACEPOINT)
-		return err ?: pin_twin_link(pins, pin, program_fd, info.name);
-	link = bpf_raw_tracepoint_open(NULL, program_fd);
-	if (link < 0)
-		return fail_errno("cannot link a program to its tracepoint");
-	return pins__add(pins, pin, link);
+	return link < 0 ? link : pins__add(pins, pin, link);
 }
 
 static int pin_classic_link(const struct trace *trace, const struct manifest_event *event,
 			    int program_fd)
 {
 	u8 epoch = trace->control->events[event->type].epoch;
+	u64 cookie = EVENT_COOKIE(event->type, epoch) | capture_flags(&event->attr);
+	OWNED(fd) int link = links_make_classic(event, program_fd, cookie);
 
-	return links_pin_classic(trace->pins, event_pin(event, ROLE_CLASSIC_LINK).text, event,
-				 program_fd,
-				 EVENT_COOKIE(event->type, epoch) | capture_flags(&event->attr));
+	return link < 0 ? link
+			: pins__add(trace->pins, event_pin(event, ROLE_CLASSIC_LINK).text, link);
 }
 
 int links_pin_program(const struct trace *trace, const struct manifest_event *event, int program_fd)

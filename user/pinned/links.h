@@ -22,11 +22,11 @@ struct pin_name {
 
 struct pin_name event_pin(const struct manifest_event *event, const char *role);
 
-/* Links a tp_btf program, or its classic twin, to its tracepoint. */
+/* These give the descriptor of a link, whose program runs after those linked before. */
+int links_make_classic(const struct manifest_event *event, int program_fd, u64 cookie);
+/* For a tp_btf program, or its classic twin. */
+int links_make_tracing(int program_fd);
 int links_pin_tracing(const struct pins *pins, const char *pin, int program_fd);
-/* Links a classic program to the event's tracepoint. */
-int links_pin_classic(const struct pins *pins, const char *pin, const struct manifest_event *event,
-		      int program_fd, u64 cookie);
 /* Pins the program. For a generic event it also links it. */
 int links_pin_program(const struct trace *trace, const struct manifest_event *event,
 		      int program_fd);

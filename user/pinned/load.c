@@ -10,6 +10,7 @@ struct loader {
 	const struct trace *trace;
 	struct trace_bpf *skeleton;
 	bool wants_caches;
+	bool takes_twins; /* a copy, since a load may unmap the settings */
 };
 
 /* libbpf's callback has no context. */
@@ -102,14 +103,14 @@ static struct bpf_program *find_program(const struct loader *loader, const char 
 	g_autofree char *twin = g_strconcat(name, "_classic", NULL);
 	struct bpf_object *object = loader->skeleton->obj;
 
-	if (loader->skeleton->rodata->settings.skips_preempted_programs &&
-	    bpf_object__find_program_by_name(object, twin))
+	if (loader->takes_twins && bpf_object__find_program_by_name(object, twin))
 		name = twin;
 	return bpf_object__find_program_by_name(object, name);
 }
 
 void loader__want(struct loader *loader, const char *program)
 {
+	loader->takes_twins = loader__settings(loader)->skips_preempted_programs;
 	bpf_program__set_autoload(find_program(loader, program), true);
 }
 

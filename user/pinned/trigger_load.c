@@ -2,6 +2,7 @@
 #include "pinned/trigger_load.h"
 
 #include "catalog/format.h"
+#include "pinned/clock.h"
 #include "pinned/links.h"
 
 #define EVENT_PROGRAM "trigger_on_event"
@@ -15,16 +16,17 @@
 static const struct watcher {
 	const char *program;
 	u32 kinds;
+	const char *follows; /* a glob of the events that show a reader the end of a wait */
 } watchers[] = {
-	{ "watch_switch", KIND(RUNQ) | KIND(BLOCKED) },
-	{ "watch_wakeup", KIND(RUNQ) | KIND(BLOCKED) },
-	{ "watch_new_task", KIND(RUNQ) },
-	{ "watch_complete", KIND(IO) },
-	{ "watch_merge", KIND(IO) },
-	{ "watch_issue", KIND(IO) },
-	{ "watch_insert", KIND(IO) },
-	{ "watch_exit", KIND(SYSCALL) },
-	{ "watch_enter", KIND(SYSCALL) },
+	{ "watch_switch", KIND(RUNQ) | KIND(BLOCKED), "sched:sched_switch" },
+	{ "watch_wakeup", KIND(RUNQ) | KIND(BLOCKED), "sched:sched_wakeup" },
+	{ "watch_new_task", KIND(RUNQ), "" },
+	{ "watch_complete", KIND(IO), "block:block_rq_complete" },
+	{ "watch_merge", KIND(IO), "" },
+	{ "watch_issue", KIND(IO), "" },
+	{ "watch_insert", KIND(IO), "" },
+	{ "watch_exit", KIND(SYSCALL), "*syscalls:sys_exit*" },
+	{ "watch_enter", KIND(SYSCALL), "" },
 };
 
 #define for_each_watcher(watcher, manifest)                          \
@@ -47,15 +49,13 @@ bool manifest__needs_timer(const struct manifest *manifest)
 }
 
 static int prepare_event(struct manifest_condition *condition, const struct manifest *manifest,
-			 struct loader *loader, struct filter_slots *filters)
+			 struct filter_slots *filters)
 {
 	const struct manifest_event *event = manifest__find(manifest, condition->event);
 	OWNED(tep_handle) struct tep_handle *tep = tep_alloc();
 	struct tep_event *format;
 
 	condition->selector = event->type;
-	loader__want(loader, EVENT_PROGRAM);
-	loader__settings(loader)->has_filters |= condition->filter != NULL;
 	return format_parse(tep, event->name, event->format, &format)
 		       ?: filter_slots__store(filters, condition->filter, format,
 					      &condition->filter_slot);
@@ -71,35 +71,18 @@ static void prepare_wait(const struct manifest_condition *condition,
 		settings->syscalls[condition->selector / 64] |= 1ULL << condition->selector % 64;
 }
 
-static int prepare_timer(const struct trace *trace, struct loader *loader)
+static void describe(const struct trace *trace, struct loader *loader)
 {
 	struct trigger_settings *settings = loader__triggers(loader);
 	u32 buckets = MAX(LEAST_BUCKETS, BUCKETS_PER_CPU * trace->geometry.cpus);
-	OWNED(mapped) struct mapped *waits = NULL;
 
+	settings->post_trigger = trace->manifest->post_trigger;
 	settings->wait_kinds = wait_kinds(trace->manifest);
 	settings->wait_buckets = settings->wait_kinds ? 1U << g_bit_storage(buckets - 1) : 0;
-	loader__want(loader, WIND_PIN);
-	for_each_watcher(watcher, trace->manifest)
-		loader__want(loader, watcher->program);
-	return mapped__create_pinned(trace->pins, WAITS_PIN, sizeof(struct wait_bucket),
-				     MAX(settings->wait_buckets, 1), &waits);
-}
-
-int triggers_prepare(const struct trace *trace, struct loader *loader, struct filter_slots *filters)
-{
-	struct trigger_settings *settings = loader__triggers(loader);
-	const struct manifest *manifest = trace->manifest;
-	int err = ringbuf_pin(trace->pins, BELL_PIN, getpagesize());
-
-	loader__want(loader, BY_HAND_PIN);
-	settings->post_trigger = manifest->post_trigger;
 	for (int kind = 0; kind < WAIT_KINDS; kind++)
 		settings->least_threshold[kind] = G_MAXINT64;
-	for_each_item(struct manifest_condition, condition, manifest->conditions) {
-		if (condition->kind == TRIGGER_ON_EVENT)
-			err = err ?: prepare_event(condition, manifest, loader, filters);
-		else
+	for_each_item(struct manifest_condition, condition, trace->manifest->conditions) {
+		if (condition->kind != TRIGGER_ON_EVENT)
 			prepare_wait(condition, settings);
 		settings->conditions[settings->count++] = (struct condition){
 			.threshold = condition->threshold,
@@ -108,7 +91,57 @@ int triggers_prepare(const struct trace *trace, struct loader *loader, struct fi
 			.filter_slot = condition->filter_slot,
 		};
 	}
+}
+
+static int prepare_timer(const struct trace *trace, struct loader *loader)
+{
+	OWNED(mapped) struct mapped *waits = NULL;
+
+	loader__want(loader, WIND_PIN);
+	for_each_watcher(watcher, trace->manifest)
+		loader__want(loader, watcher->program);
+	return mapped__create_pinned(trace->pins, WAITS_PIN, sizeof(struct wait_bucket),
+				     MAX(loader__triggers(loader)->wait_buckets, 1), &waits);
+}
+
+static int prepare_new(const struct trace *trace, struct loader *loader,
+		       struct filter_slots *filters)
+{
+	const struct manifest *manifest = trace->manifest;
+	int err = ringbuf_pin(trace->pins, BELL_PIN, getpagesize());
+
+	loader__want(loader, BY_HAND_PIN);
+	for_each_item(struct manifest_condition, condition, manifest->conditions)
+		if (!err && condition->kind == TRIGGER_ON_EVENT)
+			err = prepare_event(condition, manifest, filters);
+	describe(trace, loader);
 	return err || !manifest__needs_timer(manifest) ? err : prepare_timer(trace, loader);
+}
+
+static bool has_match(const GPtrArray *events, const char *glob)
+{
+	for_each_item(struct manifest_event, event, events)
+		if (glob && g_pattern_match_simple(glob, event->name))
+			return true;
+	return false;
+}
+
+int triggers_prepare(const struct trace *trace, struct loader *loader, struct filter_slots *filters,
+		     const GPtrArray *added)
+{
+	for_each_item(struct manifest_condition, condition, trace->manifest->conditions) {
+		if (!has_match(added, condition->event))
+			continue;
+		loader__want(loader, EVENT_PROGRAM);
+		loader__settings(loader)->has_filters |= condition->filter != NULL;
+	}
+	if (!trace->control->generation)
+		return prepare_new(trace, loader, filters);
+	for_each_watcher(watcher, trace->manifest)
+		if (has_match(added, watcher->follows))
+			loader__want(loader, watcher->program);
+	describe(trace, loader);
+	return 0;
 }
 
 static int pin_program(const struct trace *trace, const struct loader *loader, const char *name)
@@ -116,24 +149,10 @@ static int pin_program(const struct trace *trace, const struct loader *loader, c
 	return pins__add(trace->pins, name, loader__program_fd(loader, name));
 }
 
-static int link_event(const struct trace *trace, const struct loader *loader, u32 index)
-{
-	const struct manifest_condition *condition = trace->manifest->conditions->pdata[index];
-	g_autofree char *pin = g_strdup_printf("trigger_%u", index);
-
-	if (condition->kind != TRIGGER_ON_EVENT)
-		return 0;
-	return links_pin_classic(trace->pins, pin,
-				 trace->manifest->events->pdata[condition->selector],
-				 loader__program_fd(loader, EVENT_PROGRAM), index);
-}
-
 int triggers_pin(const struct trace *trace, const struct loader *loader)
 {
 	int err = pin_program(trace, loader, BY_HAND_PIN);
 
-	for (u32 i = 0; i < trace->manifest->conditions->len && !err; i++)
-		err = link_event(trace, loader, i);
 	for_each_watcher(watcher, trace->manifest)
 		err = err ?: pin_program(trace, loader, watcher->program);
 	if (err || !manifest__needs_timer(trace->manifest))
@@ -142,9 +161,14 @@ int triggers_pin(const struct trace *trace, const struct loader *loader)
 		       ?: pins__add(trace->pins, TICKER_PIN, loader__ticker_fd(loader));
 }
 
+static char *link_pin(const char *program)
+{
+	return g_strconcat(ROLE_LINK "_", program, NULL);
+}
+
 static int restore_link(const struct pins *pins, const char *program)
 {
-	g_autofree char *pin = g_strconcat(ROLE_LINK "_", program, NULL);
+	g_autofree char *pin = link_pin(program);
 	OWNED(fd) int link = pins__get(pins, pin);
 	OWNED(fd) int fd = -1;
 
@@ -160,5 +184,51 @@ int triggers_restore_links(const struct trace *trace)
 
 	for_each_watcher(watcher, trace->manifest)
 		err = err ?: restore_link(trace->pins, watcher->program);
+	return err;
+}
+
+/* Takes over the link. For a moment both run, and the second finds nothing left to do. */
+static int replace_link(const struct pins *pins, const char *pin, int link)
+{
+	OWNED(fd) int owned = link;
+	/* Closing this ends it at once, if the kernel has had the time to let go of its pin. */
+	OWNED(fd) int earlier = link < 0 ? -1 : pins__get(pins, pin);
+	int err = link < 0 ? link : pins__replace(pins, pin, link);
+
+	return err || earlier < 0 ? err : wait_for_writers();
+}
+
+static int link_condition(const struct trace *trace, const struct loader *loader, u32 index)
+{
+	const struct manifest_condition *condition = trace->manifest->conditions->pdata[index];
+	g_autofree char *pin = g_strdup_printf("trigger_%u", index);
+
+	return replace_link(trace->pins, pin,
+			    links_make_classic(trace->manifest->events->pdata[condition->selector],
+					       loader__program_fd(loader, EVENT_PROGRAM), index));
+}
+
+static int link_watcher(const struct trace *trace, const struct loader *loader, const char *program)
+{
+	g_autofree char *pin = link_pin(program);
+
+	return replace_link(trace->pins, pin,
+			    links_make_tracing(loader__program_fd(loader, program)));
+}
+
+int triggers_follow(const struct trace *trace, const struct loader *loader, const GPtrArray *added)
+{
+	const GPtrArray *conditions = trace->manifest->conditions;
+	int err = 0;
+
+	for (u32 i = 0; i < conditions->len && !err; i++)
+		if (has_match(added, ((struct manifest_condition *)conditions->pdata[i])->event))
+			err = link_condition(trace, loader, i);
+	/* triggers_restore_links() comes after the events of a new or a stopped trace. */
+	if (!trace->control->generation || trace__is_paused(trace))
+		return err;
+	for_each_watcher(watcher, trace->manifest)
+		if (!err && has_match(added, watcher->follows))
+			err = link_watcher(trace, loader, watcher->program);
 	return err;
 }

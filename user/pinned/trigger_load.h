@@ -14,10 +14,13 @@
 
 bool manifest__needs_timer(const struct manifest *manifest);
 
-/* For a new trace, once its events are in the manifest: before loading, and after linking them. */
-int triggers_prepare(const struct trace *trace, struct loader *loader,
-		     struct filter_slots *filters);
+/* Before loading, once the manifest has the events that this attach adds. */
+int triggers_prepare(const struct trace *trace, struct loader *loader, struct filter_slots *filters,
+		     const GPtrArray *added);
+/* For a new trace. */
 int triggers_pin(const struct trace *trace, const struct loader *loader);
+/* Puts the triggers behind the added events' links, so that a hit is recorded before it fires. */
+int triggers_follow(const struct trace *trace, const struct loader *loader, const GPtrArray *added);
 
 /* After the events' own links, so that what ends a wait is recorded before the trace freezes. */
 int triggers_restore_links(const struct trace *trace);
