@@ -14,7 +14,8 @@ LIBRARIES := glib-2.0 inih json-c libbpf libdw libelf libseccomp libtraceevent l
 LIBRARY_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(LIBRARIES)))
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm
 
-WARNINGS := -Wall -Wextra -Werror -Wshadow -Wvla -Wstrict-prototypes
+# CI sets WERROR. Elsewhere a newer compiler's warnings must not stop the build.
+WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wvla -Wstrict-prototypes
 USER_FLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DNATIVE_ARCH='"$(ARCH)"' -Iuser -I. \
 	-isystem $(BUILD) $(WARNINGS) -Wmissing-prototypes -Wformat=2 -fno-strict-aliasing \
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)

@@ -31,8 +31,11 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 } ringbuf SEC(".maps");
 
-/* A global function is verified once, not once per path that reaches it. */
-#define OUT_OF_LINE __noinline
+/*
+ * A global function is verified once, not once per path that reaches it. Its callers' verifier
+ * knows nothing of its result. Unless it is weak, the compiler does, and drops their checks.
+ */
+#define OUT_OF_LINE __weak __noinline
 
 extern void bpf_preempt_disable(void) __weak __ksym;
 extern void bpf_preempt_enable(void) __weak __ksym;

@@ -28,7 +28,7 @@ struct {
 	__type(value, struct ticker);
 } ticker SEC(".maps");
 
-static __always_inline bool request_is_pending(const struct request *request,
+static __always_inline bool request_is_pending(struct request *request,
 					       const struct wait *wait)
 {
 	return BPF_CORE_READ(request, ref.counter) > 0 &&
@@ -37,7 +37,7 @@ static __always_inline bool request_is_pending(const struct request *request,
 
 static __always_inline bool is_in_syscall(const struct wait *wait)
 {
-	const struct pt_regs *regs = (const void *)wait->stamp;
+	struct pt_regs *regs = (void *)wait->stamp;
 
 #ifdef TARGET_x86_64
 	return (__u32)BPF_CORE_READ(regs, orig_ax) == wait->selector;
@@ -49,14 +49,14 @@ static __always_inline bool is_in_syscall(const struct wait *wait)
 /* The object may have been freed since, so it is only probed. */
 OUT_OF_LINE int is_still_waiting(__u64 key, const struct wait *wait)
 {
-	const struct task_struct *task = (const void *)(key & ~WAIT_KIND_MASK);
+	struct task_struct *task = (void *)(key & ~WAIT_KIND_MASK);
 	__u32 kind = key & WAIT_KIND_MASK;
 	__u8 on_cpu;
 
 	if (!wait)
 		return false;
 	if (kind == TRIGGER_IO)
-		return request_is_pending((const void *)task, wait);
+		return request_is_pending((void *)task, wait);
 	if ((__u32)BPF_CORE_READ(task, pid) != (__u32)wait->ids)
 		return false;
 	if (kind == TRIGGER_SYSCALL)

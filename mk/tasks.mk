@@ -13,7 +13,7 @@ demo:
 
 test:
 	@mk/install-packages build test
-	@$(MAKE) $(PARALLEL) test-programs $(UNIT_TESTS) $(FUZZERS)
+	@$(MAKE) $(PARALLEL) test-programs other-compilers $(UNIT_TESTS) $(FUZZERS)
 	@$(MAKE) $(PARALLEL) arm64
 	@$(PYTHON) tests/run.py $(UNIT_TESTS) $(FUZZERS)
 

@@ -70,7 +70,7 @@ $(BUILD)/agent $(BUILD)/empty_program:
 
 test-programs: all workloads $(BUILD)/agent
 
-test-system: test-programs
+test-system: test-programs $(if $(SYSROOT),,other-compilers)
 	$(PYTHON) -m pytest --machine=$(MACHINE) $(TESTS)
 
 -include $(wildcard $(SANITIZED)/tests/unit/*.d $(BUILD)/workloads/*.d)
