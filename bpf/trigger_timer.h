@@ -28,8 +28,7 @@ struct {
 	__type(value, struct ticker);
 } ticker SEC(".maps");
 
-static __always_inline bool request_is_pending(struct request *request,
-					       const struct wait *wait)
+static __always_inline bool request_is_pending(struct request *request, const struct wait *wait)
 {
 	return BPF_CORE_READ(request, ref.counter) > 0 &&
 	       BPF_CORE_READ(request, start_time_ns) <= wait->stamp;
