@@ -35,6 +35,18 @@ def is_a_fault_of_the_library(format_text):
     )
 
 
+def words(text):
+    """Without what differs between the kernel and some versions of the library."""
+    # Version 1.7 prints an array as decimal numbers between spaces.
+    text = re.sub(
+        r"\{((?:0x[0-9a-f]+,?)*)\}",
+        lambda array: " ".join(str(int(item, 16)) for item in array[1].split(",") if item),
+        text,
+    )
+    # It prints 0 for %#x, and does not pad a number that __print_symbolic() has no name for.
+    return re.sub(r"\b0x0\b", "0", text).split()
+
+
 def test_compiled_formats_print_as_libtraceevent_does(machine, tmp_path):
     dump = machine.run(DUMP_FORMATS, timeout=120).stdout
     formats = dict(entry.split("\n", 1) for entry in dump.split("\f")[:-1])
@@ -49,10 +61,7 @@ def test_compiled_formats_print_as_libtraceevent_does(machine, tmp_path):
         verdict, name, *texts = line.split("\t")
         verdicts[name] = verdict
         if verdict == "differs" and not is_a_fault_of_the_library(formats[name]):
-            # The library does not pad a number that __print_symbolic() has no name for.
-            # It also prints 0 for %#x, where the kernel prints 0x0.
-            ours, theirs = (re.sub(r"\b0x0\b", "0", text).split() for text in texts[:2])
-            assert ours == theirs, name
+            assert words(texts[0]) == words(texts[1]), name
     assert verdicts.keys() == formats.keys()
     assert list(verdicts.values()).count("same") > 0.9 * len(formats)
     assert verdicts["sched:sched_switch"] == "same"

@@ -110,6 +110,13 @@ static void test_casts_sizes_and_literals(void **state)
 	check_text("\"a\\t\" \"\\\"%c%s\", REC->value ? 'x' : '-', (void *)0", "a \"x");
 }
 
+static void test_arrays_print_as_in_the_kernel(void **state)
+{
+	check_text("\"%s\", __print_array(REC->address, 4, 1)", "{0xa,0x0,0x0,0x1}");
+	check_text("\"%s\", __print_array(REC->address, 9, sizeof(u16))", "{0xa,0x100}");
+	check_text("\"%s\", __print_array(REC->address, 0, 1)", "{}");
+}
+
 static void test_division_by_zero_gives_zero(void **state)
 {
 	check_text("\"%llu\", REC->value / REC->address[1]", "0");
@@ -275,6 +282,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(test_signed_fields_keep_their_sign),
 		cmocka_unit_test(test_operators_group_as_in_c),
 		cmocka_unit_test(test_casts_sizes_and_literals),
+		cmocka_unit_test(test_arrays_print_as_in_the_kernel),
 		cmocka_unit_test(test_division_by_zero_gives_zero),
 		cmocka_unit_test(test_strings_stay_text_and_within_their_fields),
 		cmocka_unit_test(test_numbers_get_their_names),

@@ -214,14 +214,16 @@ static void append_array(const char *bytes, size_t size, u64 count, u64 element_
 {
 	if (!element_size || element_size > sizeof(u64))
 		return;
+	append_char(out, '{');
 	for (u64 i = 0; i < MIN(count, size / element_size); i++) {
 		u64 element = 0;
 
 		memcpy(&element, bytes + i * element_size, element_size);
 		if (i)
-			append_char(out, ' ');
-		append_unsigned(out, element);
+			append_char(out, ',');
+		append_address(out, element);
 	}
+	append_char(out, '}');
 }
 
 static void append_bitmask(const char *bytes, size_t size, GString *out)
