@@ -4,7 +4,7 @@
 import re
 import subprocess
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from tempfile import NamedTemporaryFile
 from typing import Iterator
 
@@ -55,12 +55,29 @@ def parse_script(output: str) -> list[Sample]:
     return samples
 
 
+def with_last_names(samples: list[Sample]) -> list[Sample]:
+    """In its own recordings, perf 6.12 calls a task :TID from its exit record on."""
+    names: dict[int, str] = {}
+    named = []
+    for sample in samples:
+        if sample.comm != f":{sample.tid}":
+            names[sample.tid] = sample.comm
+        named.append(replace(sample, comm=names.get(sample.tid, sample.comm)))
+    return named
+
+
 class Perf:
     def __init__(self, machine: Machine):
         self.machine = machine
 
     def __call__(self, *args: object, check: bool = True) -> Result:
         return self.machine.run(["perf", *args], check)
+
+    def trace_reference(self, path: str, *args: str) -> str:
+        """What `perf trace` prints for a file that perf itself recorded."""
+        result = self("trace", *args, "-i", path, check=False)
+        assert result.status == 0, f"this perf cannot read its own recording: {result}"
+        return result.stdout + result.stderr
 
     def start_recording(self, *args: object) -> tuple[Job, str]:
         """Records all CPUs into the returned file, until the job is finished."""

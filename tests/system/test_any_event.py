@@ -9,6 +9,7 @@ import pytest
 from harness import TRACEFS
 from harness.disk import make_disk
 from harness.machine import wait_until
+from harness.perf import with_last_names
 from harness.tracer import Tracer
 from vm.architecture import TARGET
 
@@ -62,7 +63,7 @@ def test_fields_equal_those_of_perf(machine, bpfpersist, perf, disk):
     bpfpersist.attach(*EVENTS)
     with perf.record("-e", ",".join(EVENTS)) as reference:
         pid = machine.run(["variety", disk.path]).pid
-    theirs = by_event(perf.script(reference, "--pid", str(pid)), pid)
+    theirs = by_event(with_last_names(perf.script(reference, "--pid", str(pid))), pid)
     ours = by_event(perf.script(bpfpersist.drain(), "--pid", str(pid)), pid)
     assert len(theirs) >= len(EVENTS) - 3, set(EVENTS) - set(theirs)
     for event in EVENTS:

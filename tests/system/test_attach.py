@@ -156,7 +156,9 @@ def test_syscalls_take_classic_programs_where_preempted_ones_are_skipped(
     bpfpersist("stop")
     bpfpersist("start")
     links = [pin for pin in bpfpersist.pins() if "link" in pin.rpartition("/")[2]]
-    kinds = [machine.run(["bpftool", "-j", "link", "show", "pinned", pin]).json() for pin in links]
+    # bpftool 7.5 shows a perf event's link, and then exits with an error.
+    show = ["bpftool", "-j", "link", "show", "pinned"]
+    kinds = [machine.run([*show, pin], check=False).json() for pin in links]
     btf = machine.read(BTF)
     is_preemptible = all(
         name in btf for name in (b"\0tracepoint_srcu_srcu_data\0", b"\0bpf_local_irq_save\0")

@@ -11,7 +11,7 @@ import pytest
 
 from harness import TRACEFS
 from harness.disk import make_disk
-from harness.perf import Perf, parse_script
+from harness.perf import Perf, parse_script, with_last_names
 from harness.tracer import tracer
 
 # Any filter moves an event off the fast path. Only system calls stay on it.
@@ -51,7 +51,7 @@ def recording(request, shared_machine):
             ours=ours,
             theirs=theirs,
             our_samples=perf.script(ours),
-            their_samples=perf.script(theirs),
+            their_samples=with_last_names(perf.script(theirs)),
             piped=machine.path("piped"),
             tids={int(tid) for tid in tids},
             device=f"{disk.major},{disk.minor} ",
@@ -180,16 +180,15 @@ def test_perf_sched_latency_counts_the_same_switches(recording, perf):
 
 
 def test_perf_sched_timehist_shows_the_same_runs(recording, perf):
-    ours, theirs = (
-        re.findall(r"(\[\d{4}\]) +(mixed\[\d+\])", text)
-        for text in outputs(perf, recording, "sched", "timehist")
-    )
+    ours, theirs = outputs(perf, recording, "sched", "timehist")
+    pid = re.search(r"mixed\[(\d+)\]", ours)[1]
+    theirs = theirs.replace(f" :{pid}[{pid}]", f" mixed[{pid}]")  # see with_last_names()
+    ours, theirs = (re.findall(r"(\[\d{4}\]) +(mixed\[\d+\])", text) for text in (ours, theirs))
     assert ours == theirs != []
 
 
 def test_perf_trace_shows_the_same_calls(recording, perf):
-    ours, theirs = (
-        re.findall(r"mixed/\d+ +((?:pwrite64|fsync)\(.*)", result.stderr + result.stdout)
-        for result in (perf("trace", "-i", path) for path in (recording.ours, recording.theirs))
-    )
-    assert ours == theirs != []
+    calls = re.compile(r"mixed/\d+ +((?:pwrite64|fsync)\(.*)")
+    theirs = calls.findall(perf.trace_reference(recording.theirs))
+    result = perf("trace", "-i", recording.ours)
+    assert calls.findall(result.stdout + result.stderr) == theirs != []

@@ -10,7 +10,8 @@ pytestmark = pytest.mark.host_only
 
 
 def test_delays_agree_with_perf_sched_latency(machine, bpfpersist, perf):
-    bpfpersist.attach("sched")
+    # Without sched_waking, from which newer versions of perf would count.
+    bpfpersist.attach("sched:sched_switch", "sched:sched_wakeup", "sched:sched_wakeup_new")
     audio = machine.run(["plant", "late"])
     path = bpfpersist.drain()
     ours = {row["tid"]: row for row in rows(bpfpersist, "sched", "sched", "-i", path)}
@@ -26,10 +27,9 @@ def test_delays_agree_with_perf_sched_latency(machine, bpfpersist, perf):
 def test_calls_agree_with_perf_trace(machine, bpfpersist, perf):
     path = machine.path("perf.data")
     perf("trace", "record", "-o", path, "plant", "search")
-    summary = perf("trace", "-s", "-i", path)
     theirs = re.findall(
         r"^ compiler \((\d+)\).*?^ +openat +(\d+) +(\d+) +([\d.]+) +\S+ +\S+ +([\d.]+)",
-        summary.stdout + summary.stderr,
+        perf.trace_reference(path, "-s"),
         re.M | re.S,
     )
     calls = rows(bpfpersist, "syscalls", "syscalls", "--by", "tid", "-i", path)

@@ -128,5 +128,6 @@ def test_perf_sched_timehist_prints_the_stacks(machine, bpfpersist, perf):
 def test_perf_lock_contention_names_callers(machine, bpfpersist, perf):
     bpfpersist.attach("lock")
     machine.run(["contend"])
-    result = perf("lock", "contention", "-i", bpfpersist.drain())
+    # perf 6.12 skips four frames by default, and so the caller, in its own recordings too.
+    result = perf("lock", "contention", "--stack-skip", 3, "-i", bpfpersist.drain())
     assert re.search(r"rwsem:W +\w*(mmap|munmap)\w*\+0x", result.stdout + result.stderr), result
