@@ -39,7 +39,9 @@ def test_drains_during_a_flood_hold_each_event_once(machine, bpfpersist, numbere
 @pytest.mark.parametrize("path", PATHS)
 def test_a_drain_that_the_flood_laps_tears_nothing_and_counts_the_rest(bpfpersist, numbered, path):
     numbered.attach_small(path=path)
-    counts, paths = drains_during(numbered.flood(), bpfpersist, numbered)
+    flood = numbered.flood()
+    wait_until(lambda: numbered.counts()["overwritten"], "the buffer to wrap")
+    counts, paths = drains_during(flood, bpfpersist, numbered)
     written, status = numbered.read(*paths), numbered.counts()
     for numbers in written.values():
         assert numbers == sorted(set(numbers))

@@ -8,6 +8,7 @@ from harness.numbered import EVENT, PATHS, everything, made, total
 from vm.architecture import TARGET
 
 WRAPS = 1000
+SOAK_TIMEOUT = 900  # seconds; an emulated arm64 on a busy host is slow
 
 
 def at_once(machine, rounds, *lines):
@@ -80,7 +81,7 @@ def drain_a_flood(bpfpersist, numbered, events):
     bpfpersist("reset")
     flood, files = numbered.flood(), []
     for share in (0, events / 2, events):
-        wait_until(lambda: numbered.counts()["overwritten"] >= share, "the buffer to wrap")
+        wait_until(lambda: numbered.counts()["overwritten"] >= share, "the wraps", SOAK_TIMEOUT)
         files.append(bpfpersist.drain())
     fired = sum(made(flood.finish()).values())
     numbers = numbered.read(*files, bpfpersist.drain())
