@@ -81,9 +81,12 @@ def test_the_event_that_fired_is_recorded_also_after_a_change(
     stall.run(kind, SHORT)
     assert bpfpersist.status()["state"] == "recording"
     pid = stall.run(kind, LONG).pid
-    *_, event, note = bpfpersist.show()
-    assert note["event"] == "bpfpersist:trigger"
-    if not bpfpersist.status()["trigger"]["unfinished"]:
+    status = bpfpersist.status()
+    assert status["state"] == "triggered"
+    # Another CPU may finish an event while the trigger fires.
+    shown = bpfpersist.show()
+    event = shown[[event["event"] for event in shown].index("bpfpersist:trigger") - 1]
+    if not status["trigger"]["unfinished"]:
         assert event["event"] == last
         assert kind == "io" or event["fields"].get("next_pid", event["tid"]) == pid
 
