@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from .machine import Machine
 
 
+def kernel_dev(major: int, minor: int) -> int:
+    """As the `dev` field of tracepoints holds it."""
+    return major << 20 | minor
+
+
 @dataclass
 class Disk:
     path: str  # where its ext4 is mounted
@@ -15,8 +20,7 @@ class Disk:
 
     @property
     def dev(self) -> int:
-        """As the `dev` field of tracepoints holds it."""
-        return self.major << 20 | self.minor
+        return kernel_dev(self.major, self.minor)
 
 
 def make_disk(machine: Machine, size: str = "64M") -> Disk:

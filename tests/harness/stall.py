@@ -4,7 +4,7 @@
 import os
 from typing import Any
 
-from .disk import make_disk
+from .disk import kernel_dev, make_disk
 from .machine import Job, Machine, Result, wait_until
 from .tracer import Tracer
 
@@ -17,6 +17,7 @@ class Staller:
     def __init__(self, machine: Machine):
         self.machine = machine
         self.places: list[str] = []
+        self.dev = 0  # of the prepared device
 
     def prepare(self, kind: str) -> str | None:
         """For "io", makes a device whose writes can be held up, and returns it."""
@@ -28,6 +29,8 @@ class Staller:
         device = self.machine.run(["losetup", "--find", "--show", image]).stdout.strip()
         self.machine.defer(["losetup", "--detach", device])
         self.places = [self.disk.path, device]
+        major, minor = self.machine.run(["stat", "-c", "%Hr %Lr", device]).stdout.split()
+        self.dev = kernel_dev(int(major), int(minor))
         return device
 
     def run(self, kind: str, milliseconds: int, comm: str = COMM) -> Result:

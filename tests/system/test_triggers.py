@@ -81,14 +81,19 @@ def test_the_event_that_fired_is_recorded_also_after_a_change(
     stall.run(kind, SHORT)
     assert bpfpersist.status()["state"] == "recording"
     pid = stall.run(kind, LONG).pid
-    status = bpfpersist.status()
-    assert status["state"] == "triggered"
-    # Another CPU may finish an event while the trigger fires.
-    shown = bpfpersist.show()
-    event = shown[[event["event"] for event in shown].index("bpfpersist:trigger") - 1]
-    if not status["trigger"]["unfinished"]:
-        assert event["event"] == last
-        assert kind == "io" or event["fields"].get("next_pid", event["tid"]) == pid
+    trigger = bpfpersist.status()["trigger"]
+    assert trigger["tid"] == pid
+
+    # Not by its place in the trace: other CPUs go on recording while the trigger fires.
+    ending = {
+        "event": f"common_pid == {pid} && offset == {LONG}",
+        "runq": f"next_pid == {pid}",
+        "syscall": f"common_pid == {pid}",
+        "io": f"dev == {stall.dev}",
+    }
+    times = [event["time_ns"] for event in bpfpersist.show("-e", last, "--filter", ending[kind])]
+    began = trigger["time_ns"] - (trigger["value_ns"] or LONG * MS)
+    assert trigger["unfinished"] or any(began < time <= trigger["time_ns"] for time in times)
 
 
 @pytest.mark.parametrize(
