@@ -2,12 +2,15 @@
 /* Finds what a chunk already holds, so that a later record can point back to it. */
 #pragma once
 
-#include "bpf/event.h"
 #include "bpf/hash.h"
+#include "bpf/layout.h"
 
 #define REPEAT_BITS 9
 
-/* By a 64-bit hash of the contents. Two that share a slot are merely stored again. */
+/*
+ * By a 64-bit hash of the contents, in pairs of slots, the newer first. With single slots, two that
+ * are used in turn, like the halves of a stack, could evict each other until the chunk is full.
+ */
 struct repeats {
 	__u64 hashes[1 << REPEAT_BITS];
 	__u16 offsets[1 << REPEAT_BITS];
@@ -23,11 +26,17 @@ static __always_inline __u32 repeats_find(struct repeats *repeats, const struct 
 					  __u32 index, __u64 contents)
 {
 	__u64 hash = hash_add(hash_add(contents, lane->serial), index);
-	__u64 slot = hash >> (64 - REPEAT_BITS);
+	__u64 pair = hash >> (65 - REPEAT_BITS);
+	__u64 *hashes = &repeats->hashes[2 * pair];
+	__u16 *offsets = &repeats->offsets[2 * pair];
 
-	if (repeats->hashes[slot] == hash)
-		return repeats->offsets[slot];
-	repeats->hashes[slot] = hash;
-	repeats->offsets[slot] = lane_offset(lane);
+	if (hashes[0] == hash)
+		return offsets[0];
+	if (hashes[1] == hash)
+		return offsets[1];
+	hashes[1] = hashes[0];
+	offsets[1] = offsets[0];
+	hashes[0] = hash;
+	offsets[0] = lane_offset(lane);
 	return 0;
 }
