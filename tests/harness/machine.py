@@ -38,6 +38,11 @@ def wait_until(condition: Callable[[], T], what: str, timeout: float = TIMEOUT) 
     return result
 
 
+def with_own_mounts(script: str) -> Command:
+    """A bash script in a mount namespace that ends with it. It stops at the first failure."""
+    return ["unshare", "--mount", "bash", "-ec", script]
+
+
 @dataclass
 class Result:
     command: str

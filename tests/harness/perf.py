@@ -73,10 +73,9 @@ class Perf:
     def __call__(self, *args: object, check: bool = True) -> Result:
         return self.machine.run(["perf", *args], check)
 
-    def trace_reference(self, path: str, *args: str) -> str:
-        """What `perf trace` prints for a file that perf itself recorded."""
-        result = self("trace", *args, "-i", path, check=False)
-        assert result.status == 0, f"this perf cannot read its own recording: {result}"
+    def trace(self, path: str, *args: str) -> str:
+        """What `perf trace` prints for the file, on either stream."""
+        result = self("trace", *args, "-i", path)
         return result.stdout + result.stderr
 
     def start_recording(self, *args: object) -> tuple[Job, str]:

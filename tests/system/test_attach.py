@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import BPFFS, BUILD, TRACEFS
+from harness.machine import with_own_mounts
 from harness.numbered import everything
 from harness.tracer import TRACES
 
@@ -84,18 +85,11 @@ def test_another_bpffs_by_option_or_environment(machine, bpfpersist):
     assert not machine.exists(f"{other}/bpfpersist/elsewhere")
 
 
-def in_own_namespace(machine, script):
-    return machine.run(["unshare", "--mount", "bash", "-ec", script], check=False)
-
-
 @pytest.mark.parametrize("place, kind", [(BPFFS, "bpf_fs"), (TRACEFS, "tracefs")])
 def test_a_missing_file_system_is_mounted_in_its_usual_place(machine, bpfpersist, place, kind):
-    result = in_own_namespace(
-        machine,
-        f"""for place in {place} /sys/kernel/debug; do while umount -Rq $place; do :; done; done
-        {ATTACH}; stat -fc %T {place}; bpfpersist detach --discard""",
-    )
-    assert (result.status, result.stdout) == (0, f"{kind}\n"), result
+    script = f"""for at in {place} /sys/kernel/debug; do while umount -Rq $at; do :; done; done
+        {ATTACH}; stat -fc %T {place}; bpfpersist detach --discard"""
+    assert machine.run(with_own_mounts(script)).stdout == f"{kind}\n"
 
 
 @pytest.mark.parametrize("command", [f"attach {SWITCH}", "status", "drain -o data", "detach"])
@@ -110,15 +104,15 @@ def test_without_privileges_the_message_says_so(machine, bpfpersist, command):
 
 
 def test_without_btf_the_message_says_so(machine, bpfpersist):
-    result = in_own_namespace(machine, f"mount -t tmpfs none /sys/kernel/btf; {ATTACH}")
-    assert "BTF" in one_line(result)
+    script = f"mount -t tmpfs none /sys/kernel/btf; {ATTACH}"
+    assert "BTF" in one_line(machine.run(with_own_mounts(script), check=False))
     assert bpfpersist.pins() == []
 
 
 def as_if_skipping_preempted_programs(machine, script):
     """With this type hidden, any kernel with preemptible tracepoints passes for such a one."""
     machine.write("btf", machine.read(BTF).replace(b"\0bpf_run_ctx\0", b"\0bpf_run_xxx\0"))
-    return in_own_namespace(machine, f"mount --bind btf {BTF}; {script}")
+    return machine.run(with_own_mounts(f"mount --bind btf {BTF}; {script}"), check=False)
 
 
 @pytest.mark.host_only

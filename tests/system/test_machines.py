@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from harness import TRACEFS
+from harness.machine import with_own_mounts
 from harness.numbered import EVENT, PATHS, everything, made
 
 MIB = 2**20
@@ -51,7 +52,7 @@ def test_cpus_after_a_gap_in_the_numbers_are_recorded(machine, bpfpersist, numbe
     machine.write("possible", f"{last}\n")
     script = f"""mount --bind possible /sys/devices/system/cpu/possible
         bpfpersist attach --size 32M --cpu {last} --comm {numbered.comm} {EVENT}"""
-    machine.run(["unshare", "--mount", "bash", "-ec", script])
+    machine.run(with_own_mounts(script))
     counts = made(machine.run(["taskset", "-c", last, "numbered", numbered.comm, 1, 100]))
     assert numbered.drain() == everything(counts)
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from harness import ROOT
+from harness.machine import with_own_mounts
 
 pytestmark = pytest.mark.host_only
 
@@ -113,7 +114,7 @@ def test_completion_mounts_nothing(machine):
         bpfpersist complete -- attach sched:sched_swi && bpfpersist complete -- status -n ''
         [ "$before" = "$(cat /proc/self/mounts)" ]
     """
-    machine.run(["unshare", "-m", "bash", "-c", script])
+    machine.run(with_own_mounts(script))
 
 
 def test_zsh_completes(machine):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, ROOT
+from harness.machine import with_own_mounts
 from stacks import PROBE, callers, frames, probes, show_on_host
 from vm.architecture import TARGET
 
@@ -103,7 +104,7 @@ def test_a_mount_namespace_that_is_gone_resolves(machine, bpfpersist, perf, moun
     machine.run("mkdir layer empty inside; grep -q overlay /proc/filesystems || modprobe overlay")
     install(machine, "layer/program")
     script = f"mount {mount} inside && exec inside/program recurse 0"
-    pid = machine.run(["unshare", "-m", "sh", "-c", script]).pid
+    pid = machine.run(with_own_mounts(script)).pid
     assert own_frames(bpfpersist, pid) == ["recurse", "main"]
     samples = perf.script(bpfpersist.drain("--pid", pid), stacks=True)
     assert "recurse" in [frame.symbol for frame in samples[-1].stack]
@@ -112,7 +113,7 @@ def test_a_mount_namespace_that_is_gone_resolves(machine, bpfpersist, perf, moun
 def test_a_file_that_only_its_namespace_can_see_resolves(machine, bpfpersist):
     script = f"mount -t tmpfs none inside && cp {WORKLOADS}/stacks inside/program && echo ready"
     machine.mkdir("inside")
-    container = machine.spawn(["unshare", "-m", "sh", "-c", f"{script}; read -r _; true"])
+    container = machine.spawn(with_own_mounts(f"{script}; read -r _; true"))
     container.wait_for_output("ready")
     command = [machine.path("inside/program"), "recurse", 0]
     pid = machine.run(["nsenter", "-t", container.pid, "-m", *command]).pid
@@ -157,7 +158,7 @@ def test_a_saved_trace_brings_its_kernel_symbols(machine, bpfpersist):
     saved = bpfpersist.drain()
     show = f"bpfpersist show --pid {pid} -i {saved}"
     script = f"mount --bind /dev/null /proc/kallsyms && exec {show}"
-    assert machine.run(["unshare", "-m", "sh", "-c", script]).stdout == live
+    assert machine.run(with_own_mounts(script)).stdout == live
     assert show_on_host(machine, saved, "--pid", pid) == live
 
 

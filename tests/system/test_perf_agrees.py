@@ -189,6 +189,5 @@ def test_perf_sched_timehist_shows_the_same_runs(recording, perf):
 
 def test_perf_trace_shows_the_same_calls(recording, perf):
     calls = re.compile(r"mixed/\d+ +((?:pwrite64|fsync)\(.*)")
-    theirs = calls.findall(perf.trace_reference(recording.theirs))
-    result = perf("trace", "-i", recording.ours)
-    assert calls.findall(result.stdout + result.stderr) == theirs != []
+    theirs = calls.findall(perf.trace(recording.theirs))
+    assert calls.findall(perf.trace(recording.ours)) == theirs != []

@@ -29,7 +29,7 @@ def test_calls_agree_with_perf_trace(machine, bpfpersist, perf):
     perf("trace", "record", "-o", path, "plant", "search")
     theirs = re.findall(
         r"^ compiler \((\d+)\).*?^ +openat +(\d+) +(\d+) +([\d.]+) +\S+ +\S+ +([\d.]+)",
-        perf.trace_reference(path, "-s"),
+        perf.trace(path, "-s"),
         re.M | re.S,
     )
     calls = rows(bpfpersist, "syscalls", "syscalls", "--by", "tid", "-i", path)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness.machine import wait_until
+from harness.machine import wait_until, with_own_mounts
 
 CALL = "syscalls:sys_enter_getpgid"
 TAGS = 5_000_000 + os.getpid() % 1000 * 1000  # above any pid, and not another test run's
@@ -242,7 +242,7 @@ def test_ids_that_cannot_be_translated_are_refused(machine, bpfpersist, command)
 def test_attach_warns_of_a_bpffs_that_ends_with_its_mount_namespace(machine):
     script = f"""mount -t bpf bpf {machine.mkdir("own")} &&
         bpfpersist attach --size 8M {CALL} --bpffs own && bpfpersist detach --discard --bpffs own"""
-    assert "mount namespace" in machine.run(["unshare", "--mount", "sh", "-c", script]).stderr
+    assert "mount namespace" in machine.run(with_own_mounts(script)).stderr
 
 
 @pytest.mark.guest_only
