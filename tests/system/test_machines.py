@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from harness import TRACEFS
-from harness.machine import with_own_mounts
+from harness.machine import wait_until, with_own_mounts
 from harness.numbered import EVENT, PATHS, everything, made
 
 MIB = 2**20
@@ -24,6 +24,7 @@ def test_a_cpu_that_goes_and_returns_loses_nothing(machine, numbered, perf, path
     machine.run(["taskset", "-c", 1, *attach])
     numbered.event = PATHS[path]
     flood = numbered.flood(pause_us=20_000)
+    wait_until(lambda: numbered.tracer.show("--cpu", 1), "the flood to reach the CPU")
     machine.run(f"for i in 1 2 3; do echo 0 > {switch}; echo 1 > {switch}; done; echo 0 > {switch}")
     while_offline = numbered.tracer.drain()
     machine.write(switch, "1")
