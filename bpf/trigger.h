@@ -39,6 +39,7 @@ OUT_OF_LINE int fire(const struct cause *cause)
 		return 0;
 	/* Read only now: a reader who still finds it armed knows that it fires after their cut. */
 	state->fired_at = clock_now();
+	state->fired_on = this_cpu();
 	state->cause = *cause;
 	state->firings++;
 	state->frozen_at = 0;

@@ -70,7 +70,8 @@ struct trigger_state {
 	__u32 has_rung;
 	__u64 firings;	 /* since the trace was made */
 	__u64 unwatched; /* waits that found their bucket full */
-	__u64 reserved[8];
+	__u32 fired_on;	 /* the CPU */
+	__u32 reserved[15];
 	char text[MAX_TRIGGER_TEXT + 8]; /* of CONDITION_BY_HAND */
 };
 

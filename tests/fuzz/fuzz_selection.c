@@ -44,7 +44,7 @@ void try_input(const char *bytes, size_t size)
 		.cpus = *values[10] ? values[10] : NULL,
 	};
 	trace_info__add_cgroup(script->source.info, 1, "/system.slice");
-	trace_info__add_note(script->source.info, &(struct note){ 5, "io > 1s", true, 9, task });
+	trace_info__add_note(script->source.info, &(struct note){ 5, "io > 1s", true, 9, task, 0 });
 	script__add_sample(script, script->switch_type, NSEC_PER_SEC, 0, task, &task);
 	if (!stream__new(&script->source, &selection, STREAM_SELECTED, &stream))
 		stream__describe(stream, description);

@@ -42,6 +42,22 @@ def test_any_trace_can_be_triggered_by_hand(machine, bpfpersist, buffer):
     assert [event["pid"] for event in bpfpersist.show()] == [before, before, caller]
 
 
+def test_marks_and_triggers_keep_their_cpu(machine, bpfpersist):
+    attach(bpfpersist, "--stop-on", ON_EVENT)
+    mark, by_hand = bpfpersist.argv("mark", "here"), bpfpersist.argv("trigger")
+    expected = []
+    for cpu in (1, 0):
+        for firing in (by_hand, ["stall", COMM, "event", LONG]):
+            bpfpersist("start", "--discard")
+            machine.run(["taskset", "-c", cpu, *mark])
+            machine.run(["taskset", "-c", cpu, *firing])
+            expected += [("bpfpersist:mark", cpu), (NOTE, cpu)]
+
+    for source in ([], ["-i", bpfpersist.drain("--keep")]):
+        notes = bpfpersist.show("-e", "bpfpersist:*", *source)
+        assert [(n["event"], n["cpu"]) for n in notes if "text" in n["fields"]] == expected
+
+
 def test_a_stopped_trace_cannot_be_triggered(bpfpersist):
     attach(bpfpersist)
     assert "1024" in bpfpersist.fails("trigger", "x" * 1025, status=2)

@@ -267,7 +267,7 @@ struct script *script__new_random(u32 seed, u32 count)
 		add_random_event(script, rand, time += g_rand_int(rand) % 3 * 1001, tasks);
 	trace_info__add_note(info, &(struct note){ time + 1, "a \"mark\"", .task = tasks[0] });
 	trace_info__add_note(info,
-			     &(struct note){ time + 2, "runq > 5ms", true, 6000000, tasks[1] });
+			     &(struct note){ time + 2, "runq > 5ms", true, 6000000, tasks[1], 0 });
 	trace_info__add_note_types(info, false);
 	for_each_item(struct note, note, info->notes)
 		script__add(script, *note_sample__fill(&sample, info, note));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pinned/notes.h"
 
+#include <sched.h>
 #include <sys/prctl.h>
 
 #include "pinned/clock.h"
@@ -9,11 +10,9 @@
 #define NOTES_PIN "notes"
 
 static const struct schema_member note_members[] = {
-	NUMBER_MEMBER(struct pinned_note, time),
-	STRING_MEMBER(struct pinned_note, text),
-	BYTES_MEMBER(struct pinned_note, task),
-	NUMBER_MEMBER(struct pinned_note, value),
-	{ 0 },
+	NUMBER_MEMBER(struct pinned_note, time), STRING_MEMBER(struct pinned_note, text),
+	BYTES_MEMBER(struct pinned_note, task),	 NUMBER_MEMBER(struct pinned_note, value),
+	NUMBER_MEMBER(struct pinned_note, cpu),	 { 0 },
 };
 
 static const struct schema note_schema = { sizeof(struct pinned_note), note_members };
@@ -52,7 +51,7 @@ static void add_firing(const struct trace *trace, GPtrArray *triggers)
 	trace__read_firing(trace, &firing);
 	if (firing.time > (last ? last->time : 0))
 		*append(triggers) = (struct pinned_note){ firing.time, g_strdup(firing.text),
-							  firing.task, firing.value };
+							  firing.task, firing.value, firing.cpu };
 }
 
 int notes__load(const struct trace *trace, struct notes **ret)
@@ -89,6 +88,7 @@ static int add_note(const struct trace *trace, const char *text)
 	notes->marks_overwritten += text && list->len >= MAX_NOTES;
 	note = append(list);
 	note->time = reading.now;
+	note->cpu = sched_getcpu();
 	note->text = g_strdup(text);
 	note->task.pid = note->task.tid = (s32)(reading.ids >> 32);
 	prctl(PR_GET_NAME, note->task.comm);

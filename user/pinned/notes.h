@@ -15,6 +15,7 @@ struct pinned_note {
 	char *text;
 	struct task task;
 	u64 value; /* of a trigger */
+	u32 cpu;
 };
 
 struct notes {

@@ -32,6 +32,7 @@ void trace__read_firing(const struct trace *trace, struct firing *ret)
 		text = ((struct manifest_condition *)conditions->pdata[condition])->text;
 	memcpy(ret->text, text, strnlen(text, MAX_TRIGGER_TEXT));
 	ret->time = state->fired_at;
+	ret->cpu = state->fired_on;
 	ret->value = state->cause.value;
 	ret->task.pid = (s32)(state->cause.ids >> 32);
 	ret->task.tid = (s32)state->cause.ids;

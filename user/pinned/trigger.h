@@ -10,6 +10,7 @@ struct firing {
 	char text[MAX_TRIGGER_TEXT + 1];
 	u64 value; /* the length of the wait in ns, or 0 */
 	struct task task;
+	u32 cpu;
 	bool is_unfinished; /* the wait had not ended */
 	bool is_frozen;	    /* false during --post-trigger */
 	bool is_cut_short;

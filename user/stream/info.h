@@ -18,6 +18,7 @@ struct note {
 	bool is_trigger;
 	u64 value;	  /* the duration that fired the trigger in ns, or 0 */
 	struct task task; /* who made the mark, or whom the trigger fired for */
+	u32 cpu;	  /* a file has it only in the note's sample */
 };
 
 struct trace_info {

@@ -27,13 +27,20 @@ static void add_notes(struct trace_info *info, const struct snapshot *snapshot, 
 {
 	const GPtrArray *list = is_trigger ? snapshot->notes->triggers : snapshot->notes->marks;
 
-	for_each_item(struct pinned_note, note, list)
-		if (note->time >= snapshot->since->time && note->time < snapshot->cut)
-			trace_info__add_note(info, &(struct note){ .time = note->time,
-								   .text = note->text,
-								   .is_trigger = is_trigger,
-								   .value = note->value,
-								   .task = note->task });
+	for_each_item(struct pinned_note, pinned, list) {
+		struct note note = {
+			.time = pinned->time,
+			.text = pinned->text,
+			.is_trigger = is_trigger,
+			.value = pinned->value,
+			.task = pinned->task,
+			/* Readers index by it, and a pin may be damaged. */
+			.cpu = MIN(pinned->cpu, info->possible_cpus - 1),
+		};
+
+		if (note.time >= snapshot->since->time && note.time < snapshot->cut)
+			trace_info__add_note(info, &note);
+	}
 }
 
 /* Notes are samples too. Where no gap ends the complete span, they extend it. */

@@ -84,6 +84,7 @@ const struct event *note_sample__fill(struct note_sample *sample, const struct t
 	g_strlcpy(mempcpy(sample->raw, &record, fixed), note->text, text_size);
 	sample->event = (struct event){
 		.kind = EVENT_SAMPLE,
+		.cpu = note->cpu,
 		.time = note->time,
 		.task = &note->task,
 		.type = trace_info__find_type(info, note->is_trigger ? TRIGGER_EVENT : MARK_EVENT),

@@ -20,6 +20,6 @@ struct note_sample {
 /* Adds a type, with its counts, for each kind of note in info->notes. Call it once. */
 int trace_info__add_note_types(struct trace_info *info, bool even_unused);
 
-/* The event, which is on CPU 0, points into `sample` and `note`. */
+/* The event points into `sample` and `note`. */
 const struct event *note_sample__fill(struct note_sample *sample, const struct trace_info *info,
 				      const struct note *note);
