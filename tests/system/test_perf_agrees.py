@@ -72,13 +72,20 @@ def of_the_workload(recording, samples):
             yield replace(sample, comm="")
 
 
+def without_task(sample):
+    """perf loses the ids, and so the name, of a task that runs on after it was reaped."""
+    return replace(sample, comm="", pid=-1, tid=-1)
+
+
+def nameless_in_perf(recording, our_samples):
+    """Those of the samples that perf recorded without their task."""
+    nameless = Counter(without_task(s) for s in recording.their_samples if s.tid == -1)
+    return list((nameless & Counter(map(without_task, our_samples))).elements())
+
+
 def test_we_record_what_perf_records(recording):
     ours, theirs = recording.our_samples, recording.their_samples
     assert not [sample for sample in of_the_workload(recording, ours) if sample.tid == -1]
-
-    # perf loses the ids, and so the name, of a task in its last moments.
-    def without_task(sample):
-        return replace(sample, comm="", pid=-1, tid=-1)
 
     nameless = {without_task(sample) for sample in theirs if sample.tid == -1}
 
@@ -168,7 +175,11 @@ def test_perf_report_counts_the_same(recording, perf):
         re.findall(r"^ +[\d.]+% +(\d+) +true *$", text, re.MULTILINE)
         for text in outputs(perf, recording, "report", "--stdio", "-n", "--sort", "comm")
     )
-    assert sorted(ours) == sorted(theirs) != []
+    samples = [sample for sample in recording.our_samples if sample.comm == "true"]
+    counts = Counter(sample.event for sample in samples)
+    nameless = Counter(sample.event for sample in nameless_in_perf(recording, samples))
+    assert sorted(map(int, ours)) == sorted(counts.values()) != []
+    assert sorted(map(int, theirs)) == sorted((counts - nameless).values())
 
 
 def test_perf_sched_latency_counts_the_same_switches(recording, perf):
@@ -184,7 +195,9 @@ def test_perf_sched_timehist_shows_the_same_runs(recording, perf):
     pid = re.search(r"mixed\[(\d+)\]", ours)[1]
     theirs = theirs.replace(f" :{pid}[{pid}]", f" mixed[{pid}]")  # see with_last_names()
     ours, theirs = (re.findall(r"(\[\d{4}\]) +(mixed\[\d+\])", text) for text in (ours, theirs))
-    assert ours == theirs != []
+    switches = [s for s in recording.our_samples if f" prev_pid={pid} " in s.text]
+    last = [(f"[{s.cpu:04}]", f"mixed[{pid}]") for s in nameless_in_perf(recording, switches)]
+    assert ours == theirs + last and theirs
 
 
 def test_perf_trace_shows_the_same_calls(recording, perf):
