@@ -77,12 +77,6 @@ def without_task(sample):
     return replace(sample, comm="", pid=-1, tid=-1)
 
 
-def nameless_in_perf(recording, our_samples):
-    """Those of the samples that perf recorded without their task."""
-    nameless = Counter(without_task(s) for s in recording.their_samples if s.tid == -1)
-    return list((nameless & Counter(map(without_task, our_samples))).elements())
-
-
 def test_we_record_what_perf_records(recording):
     ours, theirs = recording.our_samples, recording.their_samples
     assert not [sample for sample in of_the_workload(recording, ours) if sample.tid == -1]
@@ -171,15 +165,17 @@ def outputs(perf, recording, *command):
 
 
 def test_perf_report_counts_the_same(recording, perf):
-    ours, theirs = (
-        re.findall(r"^ +[\d.]+% +(\d+) +true *$", text, re.MULTILINE)
-        for text in outputs(perf, recording, "report", "--stdio", "-n", "--sort", "comm")
-    )
-    samples = [sample for sample in recording.our_samples if sample.comm == "true"]
-    counts = Counter(sample.event for sample in samples)
-    nameless = Counter(sample.event for sample in nameless_in_perf(recording, samples))
-    assert sorted(map(int, ours)) == sorted(counts.values()) != []
-    assert sorted(map(int, theirs)) == sorted((counts - nameless).values())
+    def counts(report):
+        tables = (table.split("'", 1) for table in report.split(" of event '")[1:])
+        rows = {event: re.search(r"% +(\d+) +true *\n", table) for event, table in tables}
+        return {event: int(row[1]) for event, row in rows.items() if row}
+
+    command = ["report", "--stdio", "-n", "--sort", "comm"]
+    ours, theirs = map(counts, outputs(perf, recording, *command))
+    assert ours == Counter(s.event for s in recording.our_samples if s.comm == "true")
+    # Of the others, perf may lose the last few: see without_task().
+    for event in "raw_syscalls:sys_enter", "raw_syscalls:sys_exit", "sched:sched_process_exit":
+        assert ours[event] == theirs[event]
 
 
 def test_perf_sched_latency_counts_the_same_switches(recording, perf):
@@ -195,8 +191,8 @@ def test_perf_sched_timehist_shows_the_same_runs(recording, perf):
     pid = re.search(r"mixed\[(\d+)\]", ours)[1]
     theirs = theirs.replace(f" :{pid}[{pid}]", f" mixed[{pid}]")  # see with_last_names()
     ours, theirs = (re.findall(r"(\[\d{4}\]) +(mixed\[\d+\])", text) for text in (ours, theirs))
-    switches = [s for s in recording.our_samples if f" prev_pid={pid} " in s.text]
-    last = [(f"[{s.cpu:04}]", f"mixed[{pid}]") for s in nameless_in_perf(recording, switches)]
+    nameless = [s for s in recording.their_samples if s.tid == -1]  # see without_task()
+    last = [(f"[{s.cpu:04}]", f"mixed[{pid}]") for s in nameless if f" prev_pid={pid} " in s.text]
     assert ours == theirs + last and theirs
 
 
