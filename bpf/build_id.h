@@ -63,7 +63,7 @@ static long search_segment(__u32 index, void *context)
 OUT_OF_LINE int read_build_id(const struct vma *code, struct build_id *ret)
 {
 	struct note_search search = { .result = ret };
-	struct vma first = { 0 };
+	struct vma first = {};
 	Elf64_Ehdr header;
 
 	if (!code || !ret)

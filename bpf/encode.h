@@ -7,7 +7,7 @@
 
 #include "bpf/pool.h"
 
-#define VALUES_SIZE(count) (1 + (count)*MAX_NUMBER_SIZE)
+#define VALUES_SIZE(count) (1 + (count) * MAX_NUMBER_SIZE)
 #define TASK_RECORD_SIZE (1 + VALUES_SIZE(TASK_VALUES))
 /* Two tasks, the current one, the context, the head, the time and a slot. */
 #define EVENT_OVERHEAD (2 * TASK_RECORD_SIZE + 2 + 1 + 1 + 8 + 2)

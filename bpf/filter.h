@@ -8,7 +8,6 @@
 
 #ifndef __bpf__
 #include <linux/types.h>
-#include <stdbool.h>
 #include <string.h>
 #endif
 

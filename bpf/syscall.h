@@ -62,18 +62,18 @@ static __always_inline void syscall_arguments(const struct pt_regs *regs, __u64 
  * CPU. There the loader takes its classic twin, which cannot be preempted. With a result of 0,
  * every perf session would lose the hit.
  */
-#define SYSCALL_PROGRAMS(name, tracepoint, function, ...) \
-	SEC("tp_btf/" #tracepoint)                        \
-	int name(__u64 *ctx)                              \
-	{                                                 \
-		function(ctx, false, ##__VA_ARGS__);      \
-		return 0;                                 \
-	}                                                 \
-	SEC("tracepoint")                                 \
-	int name##_classic(__u64 *ctx)                    \
-	{                                                 \
-		function(ctx, true, ##__VA_ARGS__);       \
-		return 1;                                 \
+#define SYSCALL_PROGRAMS(name, tracepoint, function, ...)        \
+	SEC("tp_btf/" #tracepoint)                               \
+	int name(__u64 *ctx)                                     \
+	{                                                        \
+		function(ctx, false __VA_OPT__(, ) __VA_ARGS__); \
+		return 0;                                        \
+	}                                                        \
+	SEC("tracepoint")                                        \
+	int name##_classic(__u64 *ctx)                           \
+	{                                                        \
+		function(ctx, true __VA_OPT__(, ) __VA_ARGS__);  \
+		return 1;                                        \
 	}
 
 static __always_inline struct pt_regs *syscall_registers(const __u64 *ctx, bool is_classic)

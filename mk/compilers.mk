@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Whether the verifier takes a program depends on the compiler that made it, so the tests also get
-# a binary from each of these. The first is Debian 13's default.
+# a binary from each of these. Clang 19 is the oldest with enough of C23, and Debian 13's default.
 
-export OTHER_CLANGS ?= clang-19 clang-22
+export OTHER_CLANGS ?= clang-19
 
 .PHONY: other-compilers $(OTHER_CLANGS)
 

@@ -6,8 +6,7 @@ FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZERS := $(FUZZ_NAMES:%=$(BUILD)/fuzz/fuzz_%)
 FUZZ_HELPERS := $(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c))
 FUZZ_OBJECTS := $(patsubst %.c,$(FUZZED)/%.o,$(filter-out user/main.c,$(SOURCES)) $(FUZZ_HELPERS))
-# clang 14 does not count a cleanup attribute as a use.
-FUZZ_FLAGS = $(USER_FLAGS) -Wno-unused-variable $(SANITIZE)
+FUZZ_FLAGS = $(USER_FLAGS) $(SANITIZE)
 FUZZ_SECONDS ?= 60
 
 .PHONY: fuzz

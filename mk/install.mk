@@ -16,8 +16,8 @@ UNITS := $(wildcard packaging/*.service)
 RELEASE := bpfpersist-$(VERSION)
 RELEASE_FILES := .ci .clang-format .clang-tidy CHANGELOG.md LICENSE Makefile README.md bpf docs \
 	groups mk packaging pyproject.toml tests user vmlinux
-# Debian takes the compiler and make for granted.
-BUILD_PACKAGES = $(filter-out gcc libc6-dev make,$(shell sed -n 's/^build\t//p' mk/packages))
+# Debian takes these for granted.
+BUILD_PACKAGES = $(filter-out libc6-dev make,$(shell sed -n 's/^build\t//p' mk/packages))
 comma := ,
 
 .PHONY: install uninstall dist deb docs

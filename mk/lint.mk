@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # A stamp per file that passed, so that only what changed is checked again.
 
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
 LINTED := $(BUILD)/lint
 CODE_FOLDERS := $(wildcard .ci bpf mk packaging tests user vmlinux)
 SCRIPTS := $(shell grep -rIlE '^.!/(usr/)?bin/(env )?(ba)?sh$$' $(CODE_FOLDERS)) \
@@ -23,9 +25,9 @@ define lint
 	@touch $@
 endef
 
-check_format = clang-format --dry-run --Werror $<
+check_format = $(CLANG_FORMAT) --dry-run --Werror $<
 tidy = $(CLANG) $(1) -MM -MP -MT $@ -MF $@.d $< && \
-	clang-tidy --quiet $< -- $(1) -fno-caret-diagnostics
+	$(CLANG_TIDY) --quiet $< -- $(1) -fno-caret-diagnostics
 
 $(LINTED)/bpf/%.c.ok: bpf/%.c .clang-format .clang-tidy
 	$(call lint,$(check_format),$(call tidy,$(BPF_FLAGS)))

@@ -1,20 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
-# The HTML report's style and script, which the assembler includes in page.o.
+# Lints the HTML report's scripts, joined as page.c embeds them since they share their names.
 
-PAGE_SCRIPTS := $(patsubst %,user/output/page_%.js,base tracks timeline flame tables)
+PAGE_SCRIPTS := $(shell sed -n 's,^.embed "\(.*\.js\)".*,user/output/\1,p' user/output/page.c)
+ESLINT_FILES := $(wildcard mk/eslint/*)
 
-$(BUILD)/page.js: $(PAGE_SCRIPTS)
-	$(call say,JOIN)
-	@mkdir -p $(@D)
-	$(Q)cat $^ > $@
+$(LINTED)/eslint/node_modules: $(ESLINT_FILES)
+	$(call say,NPM)
+	$(Q)install -D -m 644 -t $(@D) $^
+	$(Q)cd $(@D) && npm ci --engine-strict --ignore-scripts --no-audit --no-fund
 
-$(BUILD)/user/output/page.o: user/output/page.css $(BUILD)/page.js
-%/user/output/page.o: USER_FLAGS += -Wa,-I$(BUILD)
-# Left to the link, the assembler would run without that path.
-$(BUILD)/user/output/page.o: private override CFLAGS += -fno-lto
-
-# Debian's modules are out of sight for a Node.js from elsewhere.
-$(LINTED)/page.js.ok: $(BUILD)/page.js .clang-format .eslintrc.json
-	$(call lint,clang-format --dry-run --Werror $(PAGE_SCRIPTS),NODE_PATH=/usr/share/nodejs eslint --format unix $<)
+$(LINTED)/page.js.ok: $(PAGE_SCRIPTS) .clang-format $(LINTED)/eslint/node_modules
+	$(Q)cat $(PAGE_SCRIPTS) > $(LINTED)/eslint/page.js
+	$(call lint,$(CLANG_FORMAT) --dry-run --Werror $(PAGE_SCRIPTS),cd $(LINTED)/eslint && node_modules/.bin/eslint page.js)
 
 lint-files: $(if $(filter user/output/page.c,$(FILES)),$(LINTED)/page.js.ok)

@@ -11,7 +11,7 @@ UNIT_OBJECTS := $(patsubst %.c,$(SANITIZED)/%.o,$(filter-out user/main.c,$(SOURC
 
 WORKLOAD_SOURCES := $(wildcard tests/workloads/*.c)
 WORKLOADS := $(patsubst tests/%.c,$(BUILD)/%,$(WORKLOAD_SOURCES:tests/workloads/lib%.c=tests/workloads/lib%.so.c))
-WORKLOAD_FLAGS := -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -Wno-unused-parameter -O2 -g -pthread \
+WORKLOAD_FLAGS := -std=gnu23 -D_GNU_SOURCE $(WARNINGS) -Wno-unused-parameter -O2 -g -pthread \
 	-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
 
 # Debian's own Python, which sees Debian's pytest.
@@ -25,21 +25,23 @@ export BUILD ARCH
 $(SANITIZED)/user/%.o: user/%.c $(BUILD)/user/%.o
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(USER_FLAGS) $(SANITIZE) -c -o $@ $<
+	$(Q)$(CC) $(GCC_FLAGS) $(USER_FLAGS) $(SANITIZE) -c -o $@ $<
 
 $(SANITIZED)/tests/%.o: tests/%.c
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(USER_FLAGS) -Wno-unused-parameter $(SANITIZE) -MD -MP -c -o $@ $<
+	$(Q)$(CC) $(GCC_FLAGS) $(USER_FLAGS) -Wno-unused-parameter $(SANITIZE) -MD -MP -c -o $@ $<
 
 $(SANITIZED)/libbpfpersist.a: $(UNIT_OBJECTS)
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) rcsT $@ $^
 
+# The system's shared sanitizers may be those of an older GCC.
 $(BUILD)/unit/%: $(SANITIZED)/tests/unit/%.o $(SANITIZED)/libbpfpersist.a
 	$(call say,LINK)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(SANITIZE) -pthread -o $@ $^ $(LIBRARY_LIBS) -lcmocka
+	$(Q)$(CC) $(SANITIZE) $(if $(GCC_VERSION),-static-libasan -static-libubsan) -pthread \
+		-o $@ $^ $(LIBRARY_LIBS) -lcmocka
 
 # GLib's slice allocator would hide leaks and overruns from ASan.
 export G_SLICE := always-malloc
@@ -54,19 +56,19 @@ workloads: $(WORKLOADS)
 $(BUILD)/workloads/%.so: tests/workloads/%.c
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(WORKLOAD_FLAGS) -shared -fPIC -MD -MP -MF $@.d -o $@ $<
+	$(Q)$(CC) $(GCC_FLAGS) $(WORKLOAD_FLAGS) -shared -fPIC -MD -MP -MF $@.d -o $@ $<
 
 $(BUILD)/workloads/%: tests/workloads/%.c
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(WORKLOAD_FLAGS) -MD -MP -MF $@.d -o $@ $<
+	$(Q)$(CC) $(GCC_FLAGS) $(WORKLOAD_FLAGS) -MD -MP -MF $@.d -o $@ $<
 
 $(BUILD)/agent: tests/harness/agent.c
 $(BUILD)/empty_program: tests/bench/empty_program.c
 $(BUILD)/agent $(BUILD)/empty_program:
 	$(call say,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) $(USER_FLAGS) -Wno-unused-parameter $(CFLAGS) -o $@ $^ -Wl,--as-needed $(LIBRARY_LIBS)
+	$(Q)$(CC) $(GCC_FLAGS) $(USER_FLAGS) -Wno-unused-parameter $(CFLAGS) -o $@ $^ -Wl,--as-needed $(LIBRARY_LIBS)
 
 test-programs: all workloads $(BUILD)/agent
 

@@ -106,7 +106,7 @@ def main() -> int:
     sys.stdout.flush()
     total += run_system_tests("none" if reason else "host")
     releases = [kernels.fetch(series).release for series in kernels.SERIES]
-    print("\nThe guests take about 20 minutes, and report at the end.", flush=True)
+    print("\nThe guests take 20 to 45 minutes, and report at the end.", flush=True)
     with ThreadPoolExecutor() as pool:
         for release, (counts, output) in zip(releases, pool.map(run_in_guest, kernels.SERIES)):
             print(f"\n== System tests in a guest, {release}\n{output}", end="", flush=True)

@@ -4,7 +4,6 @@
 
 #include <linux/bpf.h>
 #include <linux/types.h>
-#include <stdbool.h>
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 

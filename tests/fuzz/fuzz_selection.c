@@ -24,7 +24,7 @@ void try_input(const char *bytes, size_t size)
 	OWNED(stream) struct stream *stream = NULL;
 	struct script *script = script__new();
 	struct task task = { 1, 1, "first", 1 };
-	char *values[sizeof(letters)][2] = { 0 };
+	char *values[sizeof(letters)][2] = {};
 	struct selection selection;
 
 	for (char **line = lines; *line; line++)

@@ -2,7 +2,6 @@
 """Names for the code of processes that came and went while no tool ran."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -164,35 +163,35 @@ def test_a_saved_trace_brings_its_kernel_symbols(machine, bpfpersist):
 
 def compiler_for(machine):
     """A guest has none, so it gets the host's, with the libraries that it lacks."""
-    if not machine.is_guest:
-        return "gcc"
     cc1 = subprocess.check_output(["gcc", "-print-prog-name=cc1"], text=True).strip()
-    programs = [shutil.which("gcc"), cc1, shutil.which("as")]
-    linked = subprocess.check_output(["ldd", *programs], text=True)
-    for path in {*programs, *re.findall(r"=> (\S+)", linked)}:
-        if path in programs or not machine.exists(path):
+    if not machine.is_guest:
+        return cc1
+    for path in cc1, *re.findall(r"=> (\S+)", subprocess.check_output(["ldd", cc1], text=True)):
+        if not machine.exists(path):
             machine.write(Path(path).name, Path(path).read_bytes())
-    machine.run("chmod 755 gcc cc1 as")
-    return "LD_LIBRARY_PATH=$PWD ./gcc -B. -fno-use-linker-plugin"
+    machine.run("chmod 755 cc1")
+    return "LD_LIBRARY_PATH=$PWD ./cc1"
 
 
 @pytest.mark.native_only
 def test_nearly_all_samples_of_a_compile_fall_in_a_known_mapping(machine, bpfpersist, perf):
     def known_share(path):
-        output = perf("script", "-G", "--comms", "gcc,cc1,as", "-F", "ip,dso", "-i", path).stdout
+        output = perf("script", "-G", "--comms", "cc1", "-F", "ip,dso", "-i", path).stdout
         files = re.findall(r"^ *[0-9a-f]{1,12} \((.*)\)", output, re.MULTILINE)
         assert len(files) > 100
         return 1 - files.count(UNKNOWN) / len(files)
 
     flags = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-    for name in "units", "text", "error":
+    sources = "units", "text", "error"
+    for name in sources:
         command = ["gcc", "-E", "-D_GNU_SOURCE", "-Iuser", *flags, f"user/base/{name}.c"]
         machine.write(f"{name}.i", subprocess.check_output(command, cwd=ROOT))
     compiler = compiler_for(machine)
     frequency = 99 if machine.is_guest else 2999
     bpfpersist.attach(f"cpu-clock/freq={frequency},stacks/")
     with perf.record("-e", "cpu-clock", "-F", frequency) as reference:
-        machine.run(f"{compiler} -O2 -c units.i text.i error.i", timeout=150)
+        for name in sources:
+            machine.run(f"{compiler} -quiet -O2 -fpreprocessed {name}.i", timeout=150)
     ours = known_share(bpfpersist.drain())
     print(f"in a known mapping: {ours:.2%}; with perf record: {known_share(reference):.2%}")
     assert ours >= 0.98

@@ -7,7 +7,7 @@
 #include "bpf/settings.h"
 #include "pinned/buffers.h"
 
-#define OUT_OF_LINE static __attribute__((unused))
+#define OUT_OF_LINE [[maybe_unused]] static
 #define barrier() __asm__ volatile("" ::: "memory")
 #define barrier_var(variable) __asm__ volatile("" : "+r"(variable))
 
@@ -21,7 +21,7 @@ static struct control control;
 static struct buffers buffers;
 static u64 fake_time;
 static bool ringbuf_is_locked; /* as an NMI would find it */
-static __thread u32 fake_cpu;
+static thread_local u32 fake_cpu;
 
 /* The test's: it may write another event, as an interrupt would. */
 static void maybe_interrupt(void);

@@ -196,7 +196,7 @@ static void add_random_side_event(struct script *script, GRand *rand, struct eve
 static void add_random_event(struct script *script, GRand *rand, u64 time, struct task *tasks)
 {
 	u32 cpu = g_rand_int(rand) % SCRIPT_CPUS, first = g_rand_int(rand) % RANDOM_TASKS;
-	struct task *task = &tasks[first], idle = { 0 };
+	struct task *task = &tasks[first], idle = {};
 	struct task *other =
 		&tasks[(first + g_rand_int_range(rand, 1, RANDOM_TASKS)) % RANDOM_TASKS];
 	struct event event = { .time = time, .cpu = cpu, .task = task };

@@ -98,7 +98,7 @@ static u32 parse_stack(struct trace_info *info, const char *text, u64 *stack)
 
 static void add_sample(struct script *script, struct event event, char **words)
 {
-	u8 record[RECORD_SIZE] = { 0 };
+	u8 record[RECORD_SIZE] = {};
 	u64 stack[STACK_LIMIT];
 
 	event.type = type_of(script->source.info, words);

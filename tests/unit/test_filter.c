@@ -19,7 +19,7 @@ struct record {
 	__s8 delta;
 	u16 port;
 	u64 address;
-	char name[8];
+	[[gnu::nonstring]] char name[8];
 	u32 path;
 	u32 near;
 	char text[48];

@@ -57,9 +57,9 @@ static const struct record *next(struct decoder *decoder, enum record_kind kind,
 
 static void a_chunk_decodes(void **state)
 {
-	struct type_table types = { 0 };
+	struct type_table types = {};
 	OWNED(decoder) struct decoder *decoder = decoder__new(&types, G_MAXUINT64);
-	u8 padded[sizeof(records) + DECODE_PADDING] = { 0 };
+	u8 padded[sizeof(records) + DECODE_PADDING] = {};
 	const struct record *record;
 
 	decoder__start(decoder, memcpy(padded, records, sizeof(records)), sizeof(records));

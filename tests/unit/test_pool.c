@@ -44,7 +44,7 @@ struct reader {
 
 static struct writer writers[CPUS];
 static struct reader *reader;
-static __thread struct writer *self;
+static thread_local struct writer *self;
 
 static u64 mix(u64 serial, u64 salt)
 {
@@ -238,7 +238,7 @@ static struct capture *capture_from_mark(bool eager)
 
 static void drain(void)
 {
-	u64 tickets = load_acquire(control.pools[POOL_EVENTS].head), decoded[TYPES] = { 0 };
+	u64 tickets = load_acquire(control.pools[POOL_EVENTS].head), decoded[TYPES] = {};
 	OWNED(capture) struct capture *capture = capture_from_mark(true);
 	OWNED(census) struct census *census = NULL;
 
@@ -270,7 +270,7 @@ static void drain(void)
 /* Checks that every event is accounted for, and gives the sums. */
 static struct event_counts check_accounts(void)
 {
-	struct event_counts total = { 0 };
+	struct event_counts total = {};
 
 	for (u32 type = 0; type < TYPES; type++) {
 		const struct event_counts *sums = &reader->sums[type];

@@ -17,7 +17,7 @@ struct sample {
 	s32 error;
 	u32 dev;
 	u64 value;
-	char name[8];
+	[[gnu::nonstring]] char name[8];
 	u8 address[4];
 	u32 path;
 	char tail[8];

@@ -50,7 +50,7 @@ static void copy_file(const char *from, const char *to)
 
 static void read_build_id(struct mapping *mapping)
 {
-	struct file_search search = { 0 };
+	struct file_search search = {};
 	OWNED(binary_file) struct binary_file *file = file_search__binary(&search, mapping, 0);
 
 	assert_non_null(file);

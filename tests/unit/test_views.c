@@ -264,7 +264,7 @@ static void network_trouble_is_summed_up(void **state)
 
 static void percentiles_are_close_and_the_maximum_exact(void **state)
 {
-	struct latency latency = { 0 };
+	struct latency latency = {};
 
 	for (u64 ns = 1000000; ns; ns--)
 		latency__add(&latency, ns + 7, ns, false);
@@ -277,10 +277,10 @@ static void percentiles_are_close_and_the_maximum_exact(void **state)
 
 static void a_long_ledger_stays_small_and_right(void **state)
 {
-	struct thread threads[4] = { 0 };
-	struct holdings holdings = { 0 };
-	struct turn_ledger ledger = { 0 };
-	u64 held[4] = { 0 };
+	struct thread threads[4] = {};
+	struct holdings holdings = {};
+	struct turn_ledger ledger = {};
+	u64 held[4] = {};
 	struct turn sum;
 
 	/* The first two take turns for 900,000 rounds, and then the other two. */

@@ -89,7 +89,7 @@ static void odd_syscalls(void)
 /* Reads, plain and synchronous writes, cache flushes and journal commits. */
 static void use_disk(const char *path)
 {
-	static char data[64 * BLOCK] __attribute__((aligned(BLOCK)));
+	alignas(BLOCK) static char data[64 * BLOCK];
 	int fd = open(path, O_CREAT | O_RDWR | O_DIRECT, 0600);
 
 	must(fd >= 0);

@@ -17,7 +17,7 @@
  * Fires syscalls:sys_enter_lseek with the tag as its offset. The C library's function keeps no
  * frame, so the stack leaves out this one and goes on with its caller.
  */
-static DISTINCT __attribute__((unused)) void probe(long tag)
+[[maybe_unused]] static DISTINCT void probe(long tag)
 {
 	lseek(PROBE_FD, tag, SEEK_SET);
 }

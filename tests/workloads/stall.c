@@ -79,7 +79,7 @@ static void *thaw(void *unused)
 /* `device` is a loop device whose file is in `mount`. */
 static void write_to_frozen(const char *mount, const char *device)
 {
-	static char data[4096] __attribute__((aligned(4096)));
+	alignas(4096) static char data[4096];
 	int fd = open(device, O_WRONLY | O_DIRECT);
 	pthread_t thread;
 

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <linux/types.h>
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,7 +24,7 @@ typedef __s64 s64;
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
 
-#define round_up(value, step) (((value) + (step)-1) / (step) * (step))
+#define round_up(value, step) (((value) + (step) - 1) / (step) * (step))
 
 /* "OWNED(trace) struct trace *trace = NULL;" calls trace__free() when the scope ends. */
 #define OWNED(type) __attribute__((cleanup(type##__cleanup)))

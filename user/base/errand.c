@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/errand.h"
 
-static void run_if_due(void *item, G_GNUC_UNUSED void *unused)
+static void run_if_due(void *item, void *)
 {
 	struct errand *errand = item;
 

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-static __thread char message[1024];
+static thread_local char message[1024];
 
 __attribute__((format(printf, 2, 0))) static void compose(const char *tail, const char *format,
 							  va_list args)

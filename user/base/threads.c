@@ -12,7 +12,7 @@ static int thread_count = 1;
 u32 spare_cpus(void)
 {
 	/* Room for the most CPUs that a kernel can be built for. */
-	cpu_set_t allowed[8192 / CPU_SETSIZE] = { 0 };
+	cpu_set_t allowed[8192 / CPU_SETSIZE] = {};
 
 	sched_getaffinity(0, sizeof(allowed), allowed);
 	return CLAMP(CPU_COUNT_S(sizeof(allowed), allowed) - thread_count, 0, MAX_USEFUL_THREADS);

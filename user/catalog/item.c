@@ -168,7 +168,7 @@ static int parse_item(const char **cursor, GPtrArray *items)
 static int parse_counter_group(const char **cursor, GPtrArray *items)
 {
 	const char *at = *cursor + 1;
-	struct terms shared = { 0 };
+	struct terms shared = {};
 	guint first = items->len;
 	int err;
 

@@ -67,7 +67,7 @@ static struct subject infer(const char *name, struct tep_event *format)
 
 struct subject subject_of(const char *name, struct tep_event *format)
 {
-	struct subject subject = { 0 };
+	struct subject subject = {};
 	char **words;
 
 	/* Ids among a syscall's arguments are those of the caller's PID namespace. */

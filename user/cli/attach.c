@@ -14,8 +14,7 @@ static gboolean branches;
 static char *filter;
 static gboolean is_dry_run;
 
-static gboolean on_filter(G_GNUC_UNUSED const char *option, const char *value,
-			  G_GNUC_UNUSED void *data, GError **error)
+static gboolean on_filter(const char *, const char *value, void *, GError **error)
 {
 	return set_only_filter(&filter, value, error);
 }

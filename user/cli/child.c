@@ -7,7 +7,7 @@
 
 #define SIGNALLED_STATUS 128
 
-G_NORETURN static void run_when_told(int channel, char **command_line)
+[[noreturn]] static void run_when_told(int channel, char **command_line)
 {
 	int code;
 

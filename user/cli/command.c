@@ -74,7 +74,7 @@ static int parse_and_run(const struct command *command, char **argv)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	const char *default_bpffs = g_getenv("BPFPERSIST_BPFFS");
-	struct arguments arguments = { 0 };
+	struct arguments arguments = {};
 	g_auto(GStrv) operands = NULL;
 	g_auto(GStrv) words = NULL;
 	char **rest;

@@ -5,19 +5,14 @@
 #include "stream/saved.h"
 #include "stream/symbols.h"
 
-#define ONE(name, letter, target, help, value)                                 \
-	{                                                                      \
-		name, letter, 0, G_OPTION_ARG_FILENAME, &(target), help, value \
-	}
-#define MANY(name, letter, target, help, value)                                      \
-	{                                                                            \
-		name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(target), help, value \
-	}
+#define ONE(name, letter, target, help, value) \
+	{ name, letter, 0, G_OPTION_ARG_FILENAME, &(target), help, value }
+#define MANY(name, letter, target, help, value) \
+	{ name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &(target), help, value }
 
 struct input input;
 
-static gboolean on_filter(G_GNUC_UNUSED const char *option, const char *value,
-			  G_GNUC_UNUSED void *data, GError **error)
+static gboolean on_filter(const char *, const char *value, void *, GError **error)
 {
 	return set_only_filter(&input.selection.filter, value, error);
 }

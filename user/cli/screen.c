@@ -62,7 +62,7 @@ int screen_open(void)
 
 static struct winsize window(void)
 {
-	struct winsize size = { 0 };
+	struct winsize size = {};
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 	return size.ws_col && size.ws_row ? size : (struct winsize){ .ws_row = 24, .ws_col = 80 };

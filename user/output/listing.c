@@ -28,7 +28,7 @@ struct job {
 
 static size_t line_size(u32 raw_size)
 {
-	return round_up(sizeof(struct line) + raw_size, _Alignof(struct line));
+	return round_up(sizeof(struct line) + raw_size, alignof(struct line));
 }
 
 static void free_batch(void *item)
@@ -57,7 +57,7 @@ static void write_in_turn(struct job *job, const struct batch *batch)
 
 static void print_batch(void *item, void *state)
 {
-	struct line_clock clock = { 0 };
+	struct line_clock clock = {};
 	struct batch *batch = item;
 	struct job *job = state;
 

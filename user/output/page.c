@@ -10,13 +10,17 @@
 #include "output/timeline.h"
 #include "stream/clock.h"
 
-/* mk/page.mk provides the files. */
-#define EMBED(name, file)                                                                       \
-	__asm__(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection"); \
-	extern const char name[] __attribute__((visibility("hidden")))
+static const char page_style[] = {
+#embed "page.css" suffix(, 0)
+};
 
-EMBED(page_style, "user/output/page.css");
-EMBED(page_script, "page.js");
+static const char page_script[] = {
+#embed "page_base.js" suffix(, )
+#embed "page_tracks.js" suffix(, )
+#embed "page_timeline.js" suffix(, )
+#embed "page_flame.js" suffix(, )
+#embed "page_tables.js" suffix(, 0)
+};
 
 struct page {
 	const struct report *report;

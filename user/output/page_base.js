@@ -28,7 +28,7 @@ function formatCount(count) {
 
 function formatDuration(ns) {
   const units = [[3600e9, 'h'], [60e9, 'min'], [1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']];
-  const [scale, name] = units.find(([size]) => ns >= size) || [1, 'ns'];
+  const [scale, name] = units.find(([size]) => ns >= size) ?? [1, 'ns'];
   return Number((ns / scale).toPrecision(3)) + name;
 }
 

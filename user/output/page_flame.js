@@ -80,7 +80,7 @@ function makeFlame(flame, index) {
     showTip(pointer, node && `${node.name}\n${format(node.weight)}, ${share(node.weight)}`);
   });
   canvas.addEventListener('click', pointer => {
-    focus = nodeAt(pointer) || focus;
+    focus = nodeAt(pointer) ?? focus;
     redraw();
   });
   search.addEventListener('input', redraw);

@@ -39,7 +39,7 @@ const timeline = (() => {
     const steps = [...Array(10).keys()].flatMap(power => [1, 2, 5].map(n => n * 10 ** power));
     steps.push(...[10, 30, 60, 120, 300, 600, 1800, 3600, 10800, 21600].map(n => n * 1e9));
     const least = 125 * view.pixel;
-    return steps.find(step => step >= least) || Math.ceil(least / 86400e9) * 86400e9;
+    return steps.find(step => step >= least) ?? Math.ceil(least / 86400e9) * 86400e9;
   }
 
   function paintAxis(context) {
@@ -69,7 +69,7 @@ const timeline = (() => {
     }
     context.fillStyle = theme.faint;
     context.textAlign = 'right';
-    for (const [y, text] of track.scale || []) context.fillText(text, -8, y);
+    for (const [y, text] of track.scale ?? []) context.fillText(text, -8, y);
     // Thin lanes have no room for a label each.
     if (track.title && tracks.indexOf(track) % Math.ceil(12 / track.height) === 0)
       context.fillText(track.title, -8, track.height / 2 + 1);

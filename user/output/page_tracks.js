@@ -15,14 +15,14 @@ function colourThreads() {
   for (const {slices} of data.timeline.lanes) {
     for (let i = 0; i < slices.length; i += 5) {
       const {name} = threads[slices[i + 4]];
-      busy.set(name, (busy.get(name) || 0) + slices[i + 1] - slices[i + 2]);
+      busy.set(name, (busy.get(name) ?? 0) + slices[i + 1] - slices[i + 2]);
     }
   }
   const ranks = new Map([...busy].sort((a, b) => b[1] - a[1]).map(([name], rank) => [name, rank]));
   for (const thread of threads) {
     const rank = ranks.get(thread.name);
     const rare = `hsl(${hashOf(thread.name) % 360} 22% 72%)`;
-    thread.colour = thread.isSelected ? palette[rank] || rare : '#b4bac5';
+    thread.colour = thread.isSelected ? palette[rank] ?? rare : '#b4bac5';
   }
 }
 
@@ -138,7 +138,7 @@ function activityTrack({cpu, activity}, height, most) {
       drawGaps(context, view, cpu, height);
     },
     describe: (time, y, view) => describeGap(cpu, time, view) ||
-        `${formatCount(activity[Math.floor(time / step)] || 0)} events\n` +
+        `${formatCount(activity[Math.floor(time / step)] ?? 0)} events\n` +
             `in ${formatDuration(step)} at ${clock.ofDay(time)}`,
   };
 }
@@ -150,7 +150,7 @@ function legendTrack() {
   function draw(context, view) {
     const names = new Map();
     for (const {name, colour, timeInView} of threads.filter(thread => thread.timeInView))
-      names.set(name, {name, colour, time: timeInView + (names.get(name) || {time: 0}).time});
+      names.set(name, {name, colour, time: timeInView + (names.get(name)?.time ?? 0)});
     context.fillStyle = theme.card;
     context.fillRect(0, 0, view.width, height);
     let x = 0;
@@ -195,7 +195,7 @@ function heatTrack({title, total, columns, cells, longest}) {
       const column = Math.floor(cells[i] / group);
       if ((column + 1) * group * step < view.from || column * group * step > view.until) continue;
       const key = column * 128 + cells[i + 1];
-      counts.set(key, (counts.get(key) || 0) + cells[i + 2]);
+      counts.set(key, (counts.get(key) ?? 0) + cells[i + 2]);
       most = Math.max(most, counts.get(key));
     }
     for (const [key, count] of counts) {

@@ -77,7 +77,7 @@ static inline int put_sample(struct perf_writer *writer, const struct event *eve
 	};
 	GString *out = writer->sink->buffer;
 
-	G_STATIC_ASSERT(SINK_SLACK >= 2 * PERF_RECORD_MAX_SIZE);
+	static_assert(SINK_SLACK >= 2 * PERF_RECORD_MAX_SIZE);
 	if (G_UNLIKELY(size > PERF_RECORD_MAX_SIZE))
 		return fail(EMSGSIZE, "a sample of %s has %zu bytes, more than perf.data allows",
 			    event->type->name, size);

@@ -95,7 +95,7 @@ static void append_uuid(GString *out, const char *bytes)
 
 void append_pointed_bytes(GString *out, enum pointer_kind kind, const char *bytes, size_t size)
 {
-	union address address = { 0 };
+	union address address = {};
 
 	memcpy(&address, bytes, MIN(size, sizeof(address)));
 	if (kind == POINTER_IPV4 || kind == POINTER_IPV6)

@@ -306,7 +306,7 @@ static int check_magic(const struct perf_file_header *front, u64 file_size)
 int perf_header__read(int fd, struct perf_header **ret)
 {
 	OWNED(perf_header) struct perf_header *header = perf_header__new();
-	struct perf_file_header front = { 0 };
+	struct perf_file_header front = {};
 	struct file file = { .fd = fd };
 	struct stat status;
 	int err;

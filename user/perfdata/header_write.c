@@ -26,7 +26,7 @@ static void append_attr(GString *out, const struct perf_attr *attr)
 {
 	struct perf_event_attr sized = attr->attr;
 
-	G_STATIC_ASSERT(sizeof(sized) >= PERF_WRITTEN_ATTR_SIZE);
+	static_assert(sizeof(sized) >= PERF_WRITTEN_ATTR_SIZE);
 	sized.size = PERF_WRITTEN_ATTR_SIZE;
 	append_bytes(out, &sized, sized.size);
 }

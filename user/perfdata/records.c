@@ -17,7 +17,7 @@ struct unpacker {
 	 * reverse. */
 	bool is_current;
 	struct cursor parked;
-	u8 buffer[BUFFER_SIZE] __attribute__((aligned(sizeof(u64))));
+	alignas(u64) u8 buffer[BUFFER_SIZE];
 };
 
 struct perf_records *perf_records__new(int fd, struct perf_section section)

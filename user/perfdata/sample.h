@@ -94,7 +94,7 @@ perf_sample__read(const struct perf_event_attr *attr, const struct perf_event_he
 		ret->raw = cursor__take(&body, ret->raw_size, 1);
 	}
 	if (type & (PERF_SAMPLE_BRANCH_STACK | PERF_SAMPLE_CGROUP)) {
-		struct perf_sample tail = { 0 };
+		struct perf_sample tail = {};
 
 		body = perf_sample__read_tail(attr, body, &tail);
 		ret->branches = tail.branches;

@@ -309,7 +309,7 @@ int trace__attach(struct trace *trace, GPtrArray *specs, u32 *ret_added)
 	g_array_set_clear_func(additions, clear_addition);
 	forget_stale_syscalls(trace);
 	for_each_item(struct event_spec, spec, specs) {
-		struct addition addition = { 0 };
+		struct addition addition = {};
 
 		err = enlist(trace, spec, &addition.event);
 		if (err)

@@ -9,7 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 
 /* A number's low bytes are copied as its first ones. */
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 #define for_each_member(member, schema) \
 	for (const struct schema_member *member = (schema)->members; member->key; member++)

@@ -24,10 +24,8 @@ struct schema_member {
 	const struct schema *items;
 };
 
-#define MEMBER_OF(type, name, member_kind, ...)                                                  \
-	{                                                                                        \
-#name, member_kind, offsetof(type, name), sizeof(((type *)0)->name), __VA_ARGS__ \
-	}
+#define MEMBER_OF(type, name, member_kind, ...) \
+	{ #name, member_kind, offsetof(type, name), sizeof(((type *)0)->name), __VA_ARGS__ }
 #define NUMBER_MEMBER(type, name) MEMBER_OF(type, name, MEMBER_NUMBER, NULL)
 #define STRING_MEMBER(type, name) MEMBER_OF(type, name, MEMBER_STRING, NULL)
 #define BYTES_MEMBER(type, name) MEMBER_OF(type, name, MEMBER_BYTES, NULL)

@@ -45,11 +45,8 @@ static inline void set_task(struct expansion *expansion, int field, const struct
 	set_number(expansion, field + 1, task->tid);
 }
 
-#define SWITCH_FIELDS                                                                        \
-	{                                                                                    \
-		"prev_comm", "prev_pid", "prev_prio", "prev_state", "next_comm", "next_pid", \
-			"next_prio"                                                          \
-	}
+#define SWITCH_FIELDS \
+	{ "prev_comm", "prev_pid", "prev_prio", "prev_state", "next_comm", "next_pid", "next_prio" }
 
 static void expand_switch(struct expansion *expansion)
 {
@@ -63,18 +60,9 @@ static void expand_switch(struct expansion *expansion)
 }
 
 /* After the task come its values, in the order of their enum. */
-#define WAKE_FIELDS                                 \
-	{                                           \
-		"comm", "pid", "prio", "target_cpu" \
-	}
-#define MIGRATE_FIELDS                                        \
-	{                                                     \
-		"comm", "pid", "prio", "orig_cpu", "dest_cpu" \
-	}
-#define RUNTIME_FIELDS                               \
-	{                                            \
-		"comm", "pid", "runtime", "vruntime" \
-	}
+#define WAKE_FIELDS { "comm", "pid", "prio", "target_cpu" }
+#define MIGRATE_FIELDS { "comm", "pid", "prio", "orig_cpu", "dest_cpu" }
+#define RUNTIME_FIELDS { "comm", "pid", "runtime", "vruntime" }
 
 static void expand_task_and_values(struct expansion *expansion)
 {
@@ -83,10 +71,8 @@ static void expand_task_and_values(struct expansion *expansion)
 		set_number(expansion, 2 + i, expansion->record->values[i]);
 }
 
-#define REQUEST_FIELDS                                                                          \
-	{                                                                                       \
-		"dev", "sector", "nr_sector", "bytes", "error", "ioprio", "rwbs", "comm", "cmd" \
-	}
+#define REQUEST_FIELDS \
+	{ "dev", "sector", "nr_sector", "bytes", "error", "ioprio", "rwbs", "comm", "cmd" }
 
 static void expand_request(struct expansion *expansion)
 {
@@ -134,14 +120,8 @@ static void expand_exit(struct expansion *expansion)
 	set_number(expansion, 1, folded >> 1 ^ -(folded & 1));
 }
 
-#define SCHED(event, kind, expand, ...)                            \
-	{                                                          \
-		"sched:" #event, kind, #event, __VA_ARGS__, expand \
-	}
-#define BLOCK(event, kind)                                                    \
-	{                                                                     \
-		"block:" #event, kind, #event, REQUEST_FIELDS, expand_request \
-	}
+#define SCHED(event, kind, expand, ...) { "sched:" #event, kind, #event, __VA_ARGS__, expand }
+#define BLOCK(event, kind) { "block:" #event, kind, #event, REQUEST_FIELDS, expand_request }
 
 static const struct fast_event fast_events[] = {
 	SCHED(sched_switch, RECORD_SWITCH, expand_switch, SWITCH_FIELDS),

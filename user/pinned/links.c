@@ -143,7 +143,7 @@ static int pin_fast_link(const struct trace *trace, const struct manifest_event 
 
 int links_restore(const struct trace *trace)
 {
-	const struct manifest_event *linked[RECORD_KINDS] = { 0 };
+	const struct manifest_event *linked[RECORD_KINDS] = {};
 
 	for_each_item(struct manifest_event, event, trace->manifest->events)
 		if (manifest_event__is_on_fast_path(event) && has_link(trace, event))

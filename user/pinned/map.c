@@ -42,7 +42,7 @@ int mapped__create_pinned(const struct pins *pins, const char *pin, u32 value_si
 int mapped__open(const struct pins *pins, const char *pin, size_t size, struct mapped **ret)
 {
 	OWNED(fd) int fd = pins__get(pins, pin);
-	struct bpf_map_info info = { 0 };
+	struct bpf_map_info info = {};
 	u32 info_size = sizeof(info);
 
 	if (fd < 0)

@@ -39,7 +39,7 @@ static int read_counters(const counter_bpf *reader, u32 cpu, struct counter_valu
 static int examine_cpu(const counter_bpf *reader, u32 cpu, bool *has_waited, s64 enabled_before,
 		       struct sampler_state *state)
 {
-	struct counter_values now = { 0 };
+	struct counter_values now = {};
 	int online = read_counters(reader, cpu, &now);
 
 	if (online > 0 && enabled_before && now.of[COUNTER_ENABLED] == enabled_before &&

@@ -16,7 +16,7 @@ static struct time_text format_styled(const struct trace_info *info, u64 time, s
 	time_t seconds = (time_t)(shown / NSEC_PER_SEC);
 	u64 fraction = shown % NSEC_PER_SEC;
 	struct time_text out;
-	struct tm parts = { 0 };
+	struct tm parts = {};
 	char *end = out.text + sizeof(out.text), *at = out.text;
 
 	if (!info->has_wall_clock) {

@@ -100,7 +100,7 @@ static int decode_batch(void *state)
 {
 	struct lane_reader *reader = state;
 	struct batch *batch = &reader->next;
-	const struct task *recent[RECENT_TASKS] = { 0 };
+	const struct task *recent[RECENT_TASKS] = {};
 	struct event *event = batch->events, *events_end = event + reader->max_events;
 	u8 *room = batch->room, *room_end = room + reader->room_size;
 	int result = 0;

@@ -40,7 +40,7 @@ static void read_build_id(const char *notes_path, struct mapping *map)
 /* Lines read "ffffffffc0a01000 t name\t[module]". Gives the kernel's own map. */
 static struct mapping read_symbols(struct symtab *symtab)
 {
-	struct mapping map = { 0 };
+	struct mapping map = {};
 	g_autofree char *text = NULL;
 	char *rest, *line;
 	u64 end = 0;
@@ -98,7 +98,7 @@ static void read_modules(GStringChunk *names, GArray *maps)
 	for (rest = text; (line = strsep(&rest, "\n"));) {
 		g_auto(GStrv) words = g_strsplit(line, " ", 7);
 		g_autofree char *notes = NULL, *path = NULL;
-		struct mapping map = { 0 };
+		struct mapping map = {};
 
 		if (g_strv_length(words) < 6)
 			continue;
@@ -138,8 +138,8 @@ static void bound_bpf_programs(struct symtab *symtab)
 {
 	for (u32 id = 0; bpf_prog_get_next_id(id, &id) == 0;) {
 		OWNED(fd) int program = bpf_prog_get_fd_by_id(id);
-		u64 starts[MAX_BPF_FUNCTIONS] = { 0 };
-		u32 sizes[MAX_BPF_FUNCTIONS] = { 0 };
+		u64 starts[MAX_BPF_FUNCTIONS] = {};
+		u32 sizes[MAX_BPF_FUNCTIONS] = {};
 		struct bpf_prog_info info = {
 			.nr_jited_ksyms = MAX_BPF_FUNCTIONS,
 			.nr_jited_func_lens = MAX_BPF_FUNCTIONS,

@@ -83,7 +83,7 @@ static GArray *sum_by_name(struct pass *pass, struct holdings *holdings)
 static struct blame divide(struct pass *pass, struct holdings *holdings, u64 amount)
 {
 	g_autoptr(GArray) suspects = sum_by_name(pass, holdings);
-	struct blame blame = { 0 };
+	struct blame blame = {};
 	u64 unnamed = holdings->total;
 
 	if (!holdings->total)
@@ -144,7 +144,7 @@ static void add_cpu(struct cpu_ledgers *cpus, struct holdings *holdings, u32 cpu
 
 struct blame cpu_ledgers__blame(struct cpu_ledgers *cpus, const struct interval *wait)
 {
-	struct holdings holdings = { 0 };
+	struct holdings holdings = {};
 	u64 length = interval__length(wait);
 
 	add_cpu(cpus, &holdings, wait->runq.first_cpu, wait->start, wait->runq.moved);
@@ -237,7 +237,7 @@ static void keep_oldest(void *data, const struct interval *request)
 
 u32 disk_ledgers__most_stuck(struct disk_ledgers *disks, u64 time)
 {
-	struct interval oldest = { 0 };
+	struct interval oldest = {};
 
 	for_each_tallied(struct disk_ledger, disk, disks->ledgers)
 		block_pairing__in_flight(disks->block, disk->key.detail, time, keep_oldest,

@@ -61,7 +61,7 @@ static void on_sample(void *data, const struct event *event)
 static struct field address_field(const struct event_type *type)
 {
 	static const char *const names[] = { "ip", "call_site", "caller_ip", "location" };
-	struct field field = { 0 };
+	struct field field = {};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names) && field.size != sizeof(u64); i++)
 		field = field__find(type, names[i]);

@@ -100,7 +100,7 @@ void table__put_latency(struct table *table, const struct latency *latency)
 
 void table__put_latency_histogram(struct table *table, const struct latency *latency)
 {
-	u64 octaves[HISTOGRAM_BUCKETS] = { 0 };
+	u64 octaves[HISTOGRAM_BUCKETS] = {};
 
 	if (!latency->count) {
 		table__put_nothing(table);

@@ -57,7 +57,7 @@ static u32 keep_heaviest(struct turn *kept, u32 count, const struct turn *turn)
 static u32 merge_block(const struct turn *turns, u32 count, u64 start, struct turn *out)
 {
 	u64 end = turns[count - 1].end;
-	struct holdings holdings = { 0 };
+	struct holdings holdings = {};
 	struct turn sum;
 	u32 written = 0;
 

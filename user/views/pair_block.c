@@ -50,7 +50,7 @@ struct block_event {
 	struct field dev, sector, nr_sector, rwbs, error, ino;
 };
 
-static int compare_requests(const void *left, const void *right, G_GNUC_UNUSED void *data)
+static int compare_requests(const void *left, const void *right, void *)
 {
 	const struct request *a = left, *b = right;
 
@@ -374,7 +374,7 @@ struct block_pairing *block_pairing__of(struct pass *pass)
 	return pass__share(pass, start);
 }
 
-bool pair_block(struct pass *pass, G_GNUC_UNUSED enum interval_kind kind)
+bool pair_block(struct pass *pass, enum interval_kind)
 {
 	return block_pairing__of(pass);
 }

@@ -391,7 +391,7 @@ struct sched_pairing *sched_pairing__of(struct pass *pass)
 	return pass__share(pass, start);
 }
 
-bool pair_sched(struct pass *pass, G_GNUC_UNUSED enum interval_kind kind)
+bool pair_sched(struct pass *pass, enum interval_kind)
 {
 	return sched_pairing__of(pass);
 }
@@ -400,7 +400,7 @@ struct time_split sched_pairing__waits(struct sched_pairing *sched, const struct
 				       u64 time)
 {
 	const struct sched_thread *state = slots__find(sched->states, thread->index);
-	struct time_split waits = { 0 };
+	struct time_split waits = {};
 
 	if (state) {
 		waits = state->waits;
