@@ -22,13 +22,15 @@ struct field field__find(const struct event_type *type, const char *name);
 /* Sign-extended if the field is signed. */
 static inline u64 field__number(const struct field *field, const struct event *event)
 {
-	const u8 *at = event->raw + field->offset;
+	const u8 *at;
 	u64 wide;
 	u32 word;
 	u16 half;
 
 	if ((u32)field->offset + field->size > event->raw_size)
 		return 0;
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): with no `raw`, the size is 0 */
+	at = event->raw + field->offset;
 	switch (field->size) {
 	case 8:
 		memcpy(&wide, at, sizeof(wide));
