@@ -13,6 +13,9 @@ from vm.architecture import TARGET
 
 WORKLOADS = BUILD / "workloads"
 UNKNOWN = "[unknown]"
+with_and_without_id = pytest.mark.parametrize(
+    "options", [[], ["-R", ".note.gnu.build-id"]], ids=["id", "no id"]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +64,7 @@ def test_libraries_that_take_turns_at_one_address_keep_their_names(machine, bpfp
     ]
 
 
-@pytest.mark.parametrize("options", [[], ["-R", ".note.gnu.build-id"]], ids=["id", "no id"])
+@with_and_without_id
 def test_a_replaced_binary_gives_no_names(machine, bpfpersist, tmp_path, options):
     path = install(machine, "program", "stacks", *options, tmp_path=tmp_path)
     pid = machine.run([path, "recurse", 0]).pid
@@ -72,8 +75,9 @@ def test_a_replaced_binary_gives_no_names(machine, bpfpersist, tmp_path, options
     assert own_frames(bpfpersist, pid) == own_frames(bpfpersist, pid, "-i", saved) == [UNKNOWN] * 2
 
 
-def test_a_deleted_binary_resolves_while_it_runs(machine, bpfpersist):
-    path = install(machine, "program")
+@with_and_without_id
+def test_a_deleted_binary_resolves_while_it_runs(machine, bpfpersist, tmp_path, options):
+    path = install(machine, "program", "stacks", *options, tmp_path=tmp_path)
     daemon = machine.spawn([path, "serve"])
     daemon.send("x")
     daemon.wait_for_output("served 1")
@@ -191,7 +195,7 @@ def test_nearly_all_samples_of_a_compile_fall_in_a_known_mapping(machine, bpfper
     bpfpersist.attach(f"cpu-clock/freq={frequency},stacks/")
     with perf.record("-e", "cpu-clock", "-F", frequency) as reference:
         for name in sources:
-            machine.run(f"{compiler} -quiet -O2 -fpreprocessed {name}.i", timeout=150)
+            machine.run(f"{compiler} -quiet -O2 -fpreprocessed {name}.i -o {name}.s", timeout=150)
     ours = known_share(bpfpersist.drain())
     print(f"in a known mapping: {ours:.2%}; with perf record: {known_share(reference):.2%}")
     assert ours >= 0.98

@@ -60,6 +60,7 @@ static struct binary_file *identify(struct binary_file *file)
 static struct binary_file *open_binary(const char *path)
 {
 	struct binary_file *file;
+	struct timespec changed;
 	struct stat status;
 	int fd = open_regular_file(path, 0, &status);
 
@@ -68,7 +69,9 @@ static struct binary_file *open_binary(const char *path)
 	file = g_new0(struct binary_file, 1);
 	file->fd = fd;
 	file->inode = status.st_ino;
-	file->changed_at = status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec;
+	/* Deleting a file counts as a change of its status, though the contents stay. */
+	changed = status.st_nlink ? status.st_ctim : status.st_mtim;
+	file->changed_at = changed.tv_sec * NSEC_PER_SEC + changed.tv_nsec;
 	elf_version(EV_CURRENT);
 	/* Not mapped: its owner could truncate it, and we would die of SIGBUS. */
 	file->elf = elf_begin(fd, ELF_C_READ, NULL);
