@@ -12,6 +12,8 @@ ARCH = $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 GCC_VERSION := $(word 2,$(filter-out 1,$(shell echo __clang__ __GNUC__ | $(CC) -E -P -)))
 # Structures go to the kernel and into files whole. Clang clears their padding unasked.
 GCC_FLAGS := $(if $(GCC_VERSION),-fzero-init-padding-bits=all)
+# Not every GCC adds one, and profilers find a program's symbols by it.
+BUILD_ID := -Wl,--build-id
 
 LIBRARIES := glib-2.0 inih json-c libbpf libdw libelf libseccomp libtraceevent libzstd \
 	smartcols
@@ -43,7 +45,7 @@ all: $(BUILD)/bpfpersist
 
 $(BUILD)/bpfpersist: $(OBJECTS)
 	$(call say,LINK)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
+	$(Q)$(CC) $(CFLAGS) $(BUILD_ID) $(LDFLAGS) -o $@ $^ $(LIBRARY_LIBS)
 
 recent-gcc:
 	@[ 0$(GCC_VERSION) -eq 0 ] || [ $(GCC_VERSION) -ge 16 ] || \

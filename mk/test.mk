@@ -12,7 +12,7 @@ UNIT_OBJECTS := $(patsubst %.c,$(SANITIZED)/%.o,$(filter-out user/main.c,$(SOURC
 WORKLOAD_SOURCES := $(wildcard tests/workloads/*.c)
 WORKLOADS := $(patsubst tests/%.c,$(BUILD)/%,$(WORKLOAD_SOURCES:tests/workloads/lib%.c=tests/workloads/lib%.so.c))
 WORKLOAD_FLAGS := -std=gnu23 -D_GNU_SOURCE $(WARNINGS) -Wno-unused-parameter -O2 -g -pthread \
-	-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
+	$(BUILD_ID) -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer -fno-optimize-sibling-calls
 
 # Debian's own Python, which sees Debian's pytest.
 PYTHON ?= /usr/bin/python3
@@ -41,7 +41,7 @@ $(BUILD)/unit/%: $(SANITIZED)/tests/unit/%.o $(SANITIZED)/libbpfpersist.a
 	$(call say,LINK)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(SANITIZE) $(if $(GCC_VERSION),-static-libasan -static-libubsan) -pthread \
-		-o $@ $^ $(LIBRARY_LIBS) -lcmocka
+		$(BUILD_ID) -o $@ $^ $(LIBRARY_LIBS) -lcmocka
 
 # GLib's slice allocator would hide leaks and overruns from ASan.
 export G_SLICE := always-malloc
