@@ -50,14 +50,19 @@ static DISTINCT void recurse(long depth) /* NOLINT(misc-no-recursion) */
 		probe(0);
 }
 
-/* What the unwinder meets in code that uses the frame pointer for data. */
-static DISTINCT void stray(void)
+/*
+ * What the unwinder meets in code that uses the frame pointer for data. arm64's only walks up the
+ * stack, so the room for that data is the caller's.
+ */
+static DISTINCT void stray(void *data[static 4])
 {
 	void *volatile *frame = __builtin_frame_address(0);
-	void *beyond[] = { NULL, (char *)recurse + 8 };
-	void *data[] = { beyond, (void *)SECRET };
 	void *caller = *frame;
 
+	data[0] = &data[2];
+	data[1] = (void *)SECRET;
+	data[2] = NULL;
+	data[3] = (char *)recurse + 8;
 	*frame = data;
 	probe(0);
 	*frame = caller;
@@ -126,7 +131,7 @@ int main(int argc, char **argv)
 	else if (!strcmp(argv[1], "recurse"))
 		recurse(number);
 	else if (!strcmp(argv[1], "stray"))
-		stray();
+		stray((void *[4]){});
 	else if (!strcmp(argv[1], "load"))
 		load_in_turn(argv + 2);
 	else if (!strcmp(argv[1], "jit"))
