@@ -197,6 +197,8 @@ def test_perf_sched_timehist_shows_the_same_runs(recording, perf):
 
 
 def test_perf_trace_shows_the_same_calls(recording, perf):
-    calls = re.compile(r"mixed/\d+ +((?:pwrite64|fsync)\(.*)")
-    theirs = calls.findall(perf.trace(recording.theirs))
-    assert calls.findall(perf.trace(recording.ours)) == theirs != []
+    # Another task's call would split the line, and near its ends the two clocks' readings differ.
+    only = ["-t", ",".join(map(str, recording.tids))]
+    calls = re.compile(r"mixed/\d+ +((?:pwrite64|fsync)\(.*= \d+)")
+    theirs = calls.findall(perf.trace(recording.theirs, *only))
+    assert calls.findall(perf.trace(recording.ours, *only)) == theirs and len(theirs) == 8
