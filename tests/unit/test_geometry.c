@@ -41,16 +41,17 @@ static void a_size_below_the_minimum_is_refused_with_it(void **state)
 	assert_non_null(strstr(error_message(), minimum));
 }
 
-static void the_largest_size_that_a_refusal_names_fits(void **state)
+static void the_suggested_size_fits_with_a_little_less_free(void **state)
 {
-	const struct memory memory = { .total = 64 * GIB, .headroom = 100 * MIB, .tightest = "it" };
+	struct memory memory = { .total = 64 * GIB, .headroom = 100 * MIB, .tightest = "it" };
 	struct buffer_plan plan = { .size = GIB, .cpus = 2 };
 
 	assert_int_equal(memory__fit(&memory, &plan), -ENOMEM);
-	assert_non_null(strstr(error_message(), "the largest that fits is 70M"));
+	assert_non_null(strstr(error_message(), "try 68M"));
 	plan.size = 71 * MIB;
 	assert_int_equal(memory__fit(&memory, &plan), -ENOMEM);
-	plan.size = 70 * MIB;
+	memory.headroom -= 3 * MIB;
+	plan.size = 68 * MIB;
 	assert_int_equal(memory__fit(&memory, &plan), 0);
 }
 
@@ -68,7 +69,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_size_gives_a_sane_geometry_within_that_size),
 		cmocka_unit_test(a_size_below_the_minimum_is_refused_with_it),
-		cmocka_unit_test(the_largest_size_that_a_refusal_names_fits),
+		cmocka_unit_test(the_suggested_size_fits_with_a_little_less_free),
 		cmocka_unit_test(the_default_size_leaves_most_of_the_headroom),
 	};
 

@@ -125,22 +125,22 @@ int memory__fit(const struct memory *memory, struct buffer_plan *plan)
 {
 	/* The maps can never be reclaimed, so the neighbours keep a quarter to grow into. */
 	u64 allowed = memory->headroom / 4 * 3;
-	u64 largest = allowed / MIB * MIB;
+	/* Free memory moves, and the size that we suggest should still fit a moment later. */
+	u64 safe = allowed - allowed / 32, suggested = safe / MIB * MIB;
 
 	plan->size = plan->size ?: default_size(memory, plan->cpus);
 	if (total_size(plan, plan->size) <= allowed) {
 		plan->tracking_size = total_size(plan, plan->size) - plan->size;
 		return 0;
 	}
-	while (largest && total_size(plan, largest) > allowed)
-		largest -= MIB;
-	if (largest < geometry_minimum(plan->cpus))
+	while (suggested && total_size(plan, suggested) > safe)
+		suggested -= MIB;
+	if (suggested < geometry_minimum(plan->cpus))
 		return fail(ENOMEM, "the buffers do not fit: %s has only %s free", memory->tightest,
 			    format_size(memory->headroom).text);
-	return fail(ENOMEM,
-		    "--size %s does not fit: %s has %s free; the largest that fits is %lluM",
+	return fail(ENOMEM, "--size %s does not fit: %s has %s free; try %lluM",
 		    format_size(plan->size).text, memory->tightest,
-		    format_size(memory->headroom).text, largest / MIB);
+		    format_size(memory->headroom).text, suggested / MIB);
 }
 
 static void set_oom_score(int score)
