@@ -50,8 +50,10 @@ static void the_suggested_size_fits_with_a_little_less_free(void **state)
 	assert_non_null(strstr(error_message(), "try 68M"));
 	plan.size = 71 * MIB;
 	assert_int_equal(memory__fit(&memory, &plan), -ENOMEM);
+	plan.size = 70 * MIB;
+	assert_int_equal(memory__fit(&memory, &plan), 0);
 	memory.headroom -= 3 * MIB;
-	plan.size = 68 * MIB;
+	plan = (struct buffer_plan){ .size = 68 * MIB, .cpus = 2 };
 	assert_int_equal(memory__fit(&memory, &plan), 0);
 }
 
